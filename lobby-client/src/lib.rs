@@ -1,0 +1,1 @@
+//! Hosts and lists games on a lobby server.

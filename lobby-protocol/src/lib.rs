@@ -1,0 +1,1 @@
+//! A compact binary protocol in which only changed fields travel.

@@ -1,0 +1,1 @@
+//! A game lobby server on plain UDP.

@@ -1,0 +1,1 @@
+//! Compiles a YAML schema into a binary protocol with per-field deltas.
