@@ -1,1 +1,38 @@
 //! Compiles a YAML schema into a binary protocol with per-field deltas.
+//!
+//! ```
+//! use lobby_schema::{Output, Schema};
+//!
+//! let text = "
+//! protocol: arena
+//! messages:
+//!   - name: Spawn
+//!     id: 16
+//!     fields:
+//!       - { name: player, type: string, max_len: 32 }
+//! ";
+//! let schema = Schema::parse("arena.yaml", text.as_bytes())?;
+//! assert!(schema.render(Output::RUST)?.contains("pub struct Spawn"));
+//! # Ok::<(), lobby_schema::Error>(())
+//! ```
+//!
+//! A build script needs only [`build`], and can turn off the default `cli` feature.
+
+// Data moves one way: `source` (text), `yaml` (a tree with places), `model` (what the file says),
+// `check` (the rules), `checked` (what the file means), `output` (one back end for each format).
+mod check;
+mod checked;
+mod diagnostic;
+mod error;
+mod model;
+mod output;
+mod schema;
+mod source;
+mod target;
+mod yaml;
+
+pub use diagnostic::Report;
+pub use error::Error;
+pub use output::Output;
+pub use schema::{Schema, build};
+pub use target::Target;

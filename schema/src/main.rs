@@ -1,0 +1,98 @@
+//! The `lobby-schema` command.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{Arg, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use lobby_schema::{Error, Output, Schema, Target};
+
+/// Compiles a YAML schema into a binary protocol with per-field deltas.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    /// The schema file, or - for standard input
+    #[arg(long, global = true, value_name = "FILE", default_value = "schema/lobby.yaml")]
+    schema: PathBuf,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write the files that the output flags name, or else those under `generate:` in the schema
+    Generate {
+        /// Write nothing, and fail with a diff if a file is stale
+        #[arg(long)]
+        check: bool,
+        #[command(flatten)]
+        outputs: OutputFlags,
+    },
+    /// Report every mistake in the schema
+    Check,
+}
+
+/// One flag for each of [`Output::ALL`].
+struct OutputFlags(Vec<Target>);
+
+impl Args for OutputFlags {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command.args(Output::ALL.iter().map(|output| {
+            Arg::new(output.name())
+                .long(output.name())
+                .value_name("FILE")
+                .value_parser(clap::value_parser!(PathBuf))
+                .help(format!(
+                    "Write the {} here, or to standard output for -",
+                    output.description()
+                ))
+        }))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for OutputFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let target = |&output: &Output| {
+            Some(Target::new(output, matches.get_one::<PathBuf>(output.name())?))
+        };
+        Ok(Self(Output::ALL.iter().filter_map(target).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    let text = match error {
+        Error::Schema(report) => report.styled(),
+        other => format!("error: {other}"),
+    };
+    // If standard error is closed, the exit status is all that can be said.
+    let _ = writeln!(anstream::stderr(), "{}", text.trim_end());
+    ExitCode::FAILURE
+}
+
+fn run(cli: Cli) -> Result<(), Error> {
+    let schema = Schema::load(&cli.schema)?;
+    match cli.command {
+        Command::Generate { check, outputs } => generate(&schema, &outputs.0, check),
+        Command::Check => schema.check(),
+    }
+}
+
+fn generate(schema: &Schema, flags: &[Target], check: bool) -> Result<(), Error> {
+    let targets = if flags.is_empty() { schema.targets() } else { flags };
+    if targets.is_empty() {
+        let message = "nothing to generate; pass an output flag such as `--rust FILE`, \
+                       or add a `generate:` section to the schema";
+        Cli::command().error(ErrorKind::MissingRequiredArgument, message).exit();
+    }
+    if check { schema.verify(targets) } else { schema.generate(targets) }
+}

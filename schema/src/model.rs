@@ -1,0 +1,117 @@
+//! What a schema file says, before any rule is applied.
+//!
+//! A key is optional exactly when its type is an `Option`. Integers are `i128`, so that a rule,
+//! which knows the range, is the one to refuse them.
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+
+use crate::Output;
+use crate::yaml::Placed;
+
+pub(crate) type List<T> = Placed<Vec<Placed<T>>>;
+
+/// A binary protocol with per-field deltas.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct File {
+    /// The name of the protocol.
+    pub(crate) protocol: Placed<String>,
+    /// The version of this file format, which is 1.
+    pub(crate) version: Option<Placed<i128>>,
+    /// The files to generate, relative to this one.
+    pub(crate) generate: Option<Placed<Generate>>,
+    /// The messages, in any order.
+    pub(crate) messages: List<Message>,
+    /// The enums and sets of flags, in any order.
+    pub(crate) enums: Option<List<Enum>>,
+}
+
+/// An object that travels alone or within another.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Message {
+    /// The name, in any case.
+    pub(crate) name: Placed<String>,
+    /// The type ID, from 1 to 65535 but not 8 or 9.
+    pub(crate) id: Placed<i128>,
+    /// What the message is for.
+    pub(crate) doc: Option<Placed<String>>,
+    /// False for a type that is only ever nested.
+    pub(crate) standalone: Option<Placed<bool>>,
+    /// The width of the dirty flag: 1, 2, 4 or 8. Each byte serves eight fields.
+    pub(crate) flag_bytes: Option<Placed<i128>>,
+    /// The fields, in wire order.
+    pub(crate) fields: Option<List<Field>>,
+}
+
+/// One value within a message.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Field {
+    /// The name, in any case.
+    pub(crate) name: Placed<String>,
+    /// A built-in type, a message, an enum, `vector<T>`, `optional<T>` or `array<T; N>`.
+    #[serde(rename = "type")]
+    pub(crate) ty: Placed<String>,
+    /// The most bytes in a string, or elements in a vector.
+    pub(crate) max_len: Option<Placed<i128>>,
+    /// What the field means.
+    pub(crate) doc: Option<Placed<String>>,
+}
+
+/// An integer with named values.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Enum {
+    /// The name, in any case.
+    pub(crate) name: Placed<String>,
+    /// The integer type that carries it.
+    #[serde(rename = "type")]
+    pub(crate) ty: Placed<String>,
+    /// True if the values combine as bits.
+    pub(crate) flags: Option<Placed<bool>>,
+    /// What the enum means.
+    pub(crate) doc: Option<Placed<String>>,
+    /// The named values.
+    pub(crate) values: List<Value>,
+}
+
+/// One named value of an enum.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Value {
+    /// The name, in any case.
+    pub(crate) name: Placed<String>,
+    /// The number on the wire. Two names may share one.
+    pub(crate) value: Placed<i128>,
+    /// What the value means.
+    pub(crate) doc: Option<Placed<String>>,
+}
+
+/// A path for some of the outputs. Its keys are the names in [`Output::ALL`].
+pub(crate) struct Generate(pub(crate) Vec<(Output, Placed<String>)>);
+
+impl<'de> Deserialize<'de> for Generate {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_struct("Generate", &Output::NAMES, Generate(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Generate {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a path for each output")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((name, path)) = map.next_entry::<String, Option<Placed<String>>>()? {
+            let output = Output::ALL.iter().find(|output| output.name() == name);
+            self.0.extend(output.copied().zip(path));
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,105 @@
+//! Turns a schema's names into Rust identifiers, and refuses those that would collide.
+
+use std::collections::HashMap;
+
+use heck::{ToSnakeCase, ToUpperCamelCase};
+use proc_macro2::{Ident, Span};
+
+use crate::check::names::{stay_distinct, type_names};
+use crate::checked::{Message, Name, Protocol, Type};
+use crate::diagnostic::Diagnostics;
+
+/// Keywords of any edition that work as raw identifiers.
+const KEYWORDS: &[&str] = &[
+    "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",
+    "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let",
+    "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub", "ref", "return",
+    "static", "struct", "trait", "true", "try", "type", "typeof", "unsafe", "unsized", "use",
+    "virtual", "where", "while", "yield",
+];
+
+/// Keywords that have no raw form, and the methods that every message has.
+const UNAVAILABLE_FIELDS: &[&str] = &[
+    "crate",
+    "self",
+    "super",
+    "apply",
+    "clear_dirty",
+    "clone",
+    "default",
+    "dirty_flags",
+    "is_complete",
+    "is_dirty",
+    "mark_dirty",
+    "new",
+    "read_object",
+    "set_unique_id",
+    "unique_id",
+    "write_object",
+];
+
+pub(super) fn of_type(name: &Name) -> Ident {
+    camel(name, &["Self", "Message"])
+}
+
+pub(super) fn of_value(name: &Name) -> Ident {
+    camel(name, &["Self"])
+}
+
+fn camel(name: &Name, unavailable: &[&str]) -> Ident {
+    let mut text = name.text.to_upper_camel_case();
+    if unavailable.contains(&text.as_str()) {
+        text.push('_');
+    }
+    Ident::new(&text, Span::call_site())
+}
+
+pub(super) fn of_field(name: &Name) -> Ident {
+    let stem = field_stem(name);
+    if KEYWORDS.contains(&stem.as_str()) {
+        Ident::new_raw(&stem, Span::call_site())
+    } else {
+        Ident::new(&stem, Span::call_site())
+    }
+}
+
+fn field_stem(name: &Name) -> String {
+    let stem = name.text.to_snake_case();
+    // A bare `_` would make the accessor `new__mut`, which is not snake case.
+    if UNAVAILABLE_FIELDS.contains(&stem.as_str()) { stem + "_field" } else { stem }
+}
+
+pub(super) fn of_header(message: &Message) -> Ident {
+    // No converted name ends with an underscore.
+    let taken = message.fields.iter().any(|field| field_stem(&field.name) == "header");
+    Ident::new(if taken { "header_" } else { "header" }, Span::call_site())
+}
+
+/// Runs on every schema, also one with other mistakes, so that a single run shows them all.
+pub(crate) fn check(protocol: &Protocol, found: &mut Diagnostics) {
+    stay_distinct("Rust", type_names(protocol), |name| vec![of_type(name).to_string()], found);
+    for message in &protocol.messages {
+        let types: HashMap<_, _> =
+            message.fields.iter().map(|field| (&field.name.text, &field.ty)).collect();
+        let names = message.fields.iter().map(|field| &field.name);
+        stay_distinct("Rust", names, |name| accessors(name, types[&name.text]), found);
+    }
+    for definition in &protocol.enums {
+        let names = definition.values.iter().map(|value| &value.name);
+        stay_distinct("Rust", names, |name| vec![of_value(name).to_string()], found);
+    }
+}
+
+/// The methods that the derive makes for a field.
+fn accessors(name: &Name, ty: &Type) -> Vec<String> {
+    let stem = field_stem(name);
+    let mut methods = vec![stem.clone(), format!("set_{stem}")];
+    let plain = matches!(
+        ty,
+        Type::Bool | Type::Integer(_) | Type::F32 | Type::F64 | Type::String | Type::Address
+    );
+    if !plain {
+        methods.push(format!("{stem}_mut"));
+    }
+    methods
+}
