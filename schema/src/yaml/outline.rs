@@ -33,7 +33,8 @@ pub(super) struct Shape {
 
 /// The nodes of the first document in the order in which they open, with aliases expanded.
 pub(super) fn outline(text: &str) -> Result<Vec<Shape>, Diagnostic> {
-    let mut input = text.as_bytes();
+    let masked = mask_tags_before_commas(text);
+    let mut input = masked.as_slice();
     let mut parser = Parser::new();
     parser.set_input_string(&mut input);
     let mut outline = Outline::default();
@@ -44,6 +45,22 @@ pub(super) fn outline(text: &str) -> Result<Vec<Shape>, Diagnostic> {
         }
         outline.handle(event)?;
     }
+}
+
+/// libyaml-safer 0.3 panics on a tag that a comma ends, as in `[!a, b]`. With a letter in place of
+/// the `!` it reads a scalar there, which has the same shape and place.
+fn mask_tags_before_commas(text: &str) -> Vec<u8> {
+    let mut bytes = text.as_bytes().to_vec();
+    let mut before_comma = false;
+    for byte in bytes.iter_mut().rev() {
+        match byte {
+            b',' => before_comma = true,
+            b' ' | b'\t' | b'\n' => before_comma = false,
+            b'!' if before_comma => *byte = b'x',
+            _ => {}
+        }
+    }
+    bytes
 }
 
 #[derive(Default)]
@@ -62,6 +79,11 @@ impl Outline {
         match event.data {
             // A closing `---` opens an empty document.
             EventData::Scalar { value, .. } if self.past_first_document && value.is_empty() => {}
+            // Otherwise the first word of `doc: !important note` would be lost in silence.
+            EventData::Scalar { tag: Some(tag), .. } if tag.starts_with('!') => {
+                return Err(Diagnostic::new(span, format!("unknown YAML tag `{tag}`"))
+                    .help("quote text that starts with `!`"));
+            }
             EventData::Scalar { anchor, value, style, .. } => {
                 let null = style == ScalarStyle::Plain
                     && matches!(value.as_str(), "" | "~" | "null" | "Null" | "NULL");

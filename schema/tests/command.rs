@@ -1,0 +1,87 @@
+//! The binary, run as a user runs it. Cargo gives its path only to this crate's own tests.
+#![cfg(test)]
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+const SCHEMA: &str = "\
+protocol: arena
+generate: { rust: ../src/arena.rs }
+messages:
+  - { name: Spawn, id: 16, fields: [{ name: x, type: i32 }] }
+";
+
+/// A fresh folder, with `SCHEMA` at the default path.
+fn project(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("schema-command").join(name);
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(folder.join("schema")).unwrap();
+    fs::write(folder.join("schema/lobby.yaml"), SCHEMA).unwrap();
+    folder
+}
+
+/// Gives the exit status, standard output and standard error.
+fn run(folder: &Path, arguments: &str, input: &str) -> (i32, String, String) {
+    let mut child = Command::new(env!("CARGO_BIN_EXE_lobby-schema"))
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .env("NO_COLOR", "1")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+#[test]
+fn check_flag_ignores_line_ends_and_shows_a_diff_when_stale() {
+    let folder = project("stale");
+    let file = folder.join("src/arena.rs");
+    assert!(run(&folder, "generate --check", "").2.contains("arena.rs does not exist"));
+    assert_eq!(run(&folder, "generate", "").0, 0);
+
+    let crlf = fs::read_to_string(&file).unwrap().replace('\n', "\r\n");
+    fs::write(&file, &crlf).unwrap();
+    assert_eq!(run(&folder, "generate --check", "").0, 0);
+    assert_eq!(run(&folder, "generate", "").0, 0);
+
+    fs::write(folder.join("schema/lobby.yaml"), SCHEMA.replace("i32", "i64")).unwrap();
+    let (status, _, errors) = run(&folder, "generate --check", "");
+    assert_eq!(status, 1);
+    assert!(errors.contains("-    x: i32,\n+    x: i64,\n"), "{errors}");
+    assert_eq!(fs::read_to_string(&file).unwrap(), crlf);
+}
+
+#[test]
+fn an_output_flag_replaces_the_generate_section() {
+    let folder = project("streams");
+    let (status, code, _) = run(&folder, "--schema - generate --rust -", SCHEMA);
+    assert_eq!(status, 0);
+    assert!(code.contains("pub struct Spawn"));
+    assert_eq!(run(&folder, "generate --rust other.rs", "").0, 0);
+    assert_eq!(fs::read_to_string(folder.join("other.rs")).unwrap(), code);
+    assert!(!folder.join("src").exists());
+}
+
+#[test]
+fn a_failure_names_its_cause_and_writes_nothing() {
+    let folder = project("failures");
+    let cases = [
+        ("--schema - generate --rust out.rs", &*SCHEMA.replace("i32", "int"), 1, "<stdin>:4:54"),
+        ("--schema absent.yaml check", "", 1, "cannot read absent.yaml"),
+        ("generate --rust schema/lobby.yaml", "", 1, "that is the schema itself"),
+        ("--schema - generate", "{ protocol: p, messages: [{ name: A, id: 1 }] }", 2, "--rust"),
+    ];
+    for (arguments, input, expected, cause) in cases {
+        let (status, _, errors) = run(&folder, arguments, input);
+        assert!(status == expected && errors.contains(cause), "{arguments}: {status} {errors}");
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    assert_eq!(fs::read_to_string(folder.join("schema/lobby.yaml")).unwrap(), SCHEMA);
+}
