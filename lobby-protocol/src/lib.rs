@@ -1,1 +1,83 @@
 //! A compact binary protocol in which only changed fields travel.
+//!
+//! Derive [`Serializable`] for a struct, or generate such structs from a schema with
+//! `lobby-schema`. Setters mark fields dirty, and [`Form::Delta`] writes only those.
+//!
+//! ```
+//! use lobby_protocol::{Buffer, Form, Header, Reader, Serializable};
+//!
+//! #[derive(Serializable, Clone, Debug, Default, PartialEq)]
+//! #[serializable(id = 50)]
+//! struct Ship {
+//!     #[serializable(header)]
+//!     header: Header,
+//!     pilot: String,
+//!     hull: u16,
+//! }
+//!
+//! let (mut ship, mut replica) = (Ship::new("Noor", 100), Ship::default());
+//! let mut wire = Buffer::new();
+//! ship.write_object(&mut wire, Form::Delta)?; // a new object is dirty throughout
+//! ship.clear_dirty();
+//! ship.set_hull(85);
+//! ship.write_object(&mut wire, Form::Delta)?; // 7 bytes of header, and the hull
+//!
+//! let mut input = Reader::new(wire.as_slice());
+//! replica.read_object(&mut input, Form::Delta)?;
+//! assert_eq!(input.remaining(), 9);
+//! replica.read_object(&mut input, Form::Delta)?;
+//! assert_eq!(replica, ship);
+//! # Ok::<(), lobby_protocol::Error>(())
+//! ```
+//!
+//! The game lobby's own types are in [`messages`].
+
+// The generated module names this crate as any other crate would.
+extern crate self as lobby_protocol;
+
+mod buffer;
+mod edit;
+mod error;
+mod field;
+mod form;
+mod header;
+mod protocol;
+mod reader;
+mod scan;
+mod serializable;
+mod shape;
+mod visit;
+
+/// The lobby's messages, generated from `schema/lobby.yaml`.
+#[rustfmt::skip]
+#[path = "generated.rs"]
+pub mod messages;
+
+#[doc(hidden)]
+pub mod lobby;
+
+pub use buffer::Buffer;
+pub use edit::Edit;
+pub use error::{Cause, Error};
+pub use field::{Field, text::Text};
+pub use form::Form;
+pub use header::{Flags, Header};
+pub use lobby_derive::{Protocol, Serializable, wire_enum};
+pub use protocol::Protocol;
+pub use reader::Reader;
+pub use serializable::{Serializable, default_object};
+
+/// The most bytes in one message: what a UDP datagram holds over IPv4.
+pub const MAX_MESSAGE_LEN: usize = 65_507;
+
+/// What the macros' output calls. It may change in any release.
+#[doc(hidden)]
+pub mod derived {
+    pub use crate::buffer::{Cursor, Halt};
+    pub use crate::edit::edit;
+    pub use crate::field::enums::{debug_flags, debug_value};
+    pub use crate::form::Mode;
+    pub use crate::protocol::{ids_are_distinct, read_variant};
+    pub use crate::shape::{FieldLayout, Layout, Shape};
+    pub use crate::visit::{Source, Visit, VisitMut, VisitPair};
+}

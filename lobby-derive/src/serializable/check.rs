@@ -1,0 +1,131 @@
+//! The rules that a struct must keep. Field types are left to rustc.
+
+use std::collections::HashMap;
+
+use syn::Visibility;
+use syn::ext::IdentExt;
+
+use super::model::Object;
+use crate::errors::Errors;
+
+/// Methods that every message has, which a field's own would hide.
+const TAKEN: &[&str] = &[
+    "new",
+    "write_object",
+    "read_object",
+    "apply",
+    "unique_id",
+    "set_unique_id",
+    "dirty_flags",
+    "is_dirty",
+    "is_complete",
+    "clear_dirty",
+    "mark_dirty",
+    "clone",
+    "default",
+];
+
+pub(super) fn check(object: &Object<'_>, errors: &mut Errors) {
+    has_a_usable_id(object, errors);
+    is_not_generic(object, errors);
+    has_one_header(object, errors);
+    fields_fit_the_flag(object, errors);
+    fields_are_private(object, errors);
+    bounds_fit_a_size(object, errors);
+    methods_are_distinct(object, errors);
+}
+
+fn has_a_usable_id(object: &Object<'_>, errors: &mut Errors) {
+    let name = &object.input.ident;
+    let Some(id) = &object.id else {
+        if object.understood {
+            errors.at(name, format!("`{name}` has no type ID; add `#[serializable(id = 1024)]`"));
+        }
+        return;
+    };
+    match id.base10_parse::<u16>() {
+        Ok(0 | 8 | 9) => {
+            errors.at(id, "type IDs 0, 8 (vector) and 9 (string) are reserved; choose another");
+        }
+        Ok(_) => {}
+        Err(_) => errors.at(id, format!("type ID {id} does not fit in 16 bits; use 1 to 65535")),
+    }
+}
+
+fn is_not_generic(object: &Object<'_>, errors: &mut Errors) {
+    if !object.input.generics.params.is_empty() {
+        let message = "a message cannot be generic: its type ID stands for one layout";
+        errors.at(&object.input.generics, message);
+    }
+}
+
+fn has_one_header(object: &Object<'_>, errors: &mut Errors) {
+    let name = &object.input.ident;
+    let Some((first, others)) = object.headers.split_first() else {
+        if object.understood {
+            let remedy = "add the field `#[serializable(header)] header: Header`";
+            errors.at(name, format!("`{name}` has nowhere to keep its dirty flag; {remedy}"));
+        }
+        return;
+    };
+    if object.flag_type().is_none() {
+        let message =
+            "the header must be a `Header`, `Header<u16>`, `Header<u32>` or `Header<u64>`";
+        errors.at(&first.source.ty, message);
+    }
+    if let Some(max_len) = &first.max_len {
+        errors.at(max_len, "`max_len` bounds a string or a vector, not the header");
+    }
+    for other in others {
+        errors.at(&other.header_mark, format!("`{}` is already the header", first.name));
+    }
+}
+
+fn fields_fit_the_flag(object: &Object<'_>, errors: &mut Errors) {
+    let Some(bits) = object.flag_type().and_then(|ty| ty.to_string()[1..].parse().ok()) else {
+        return;
+    };
+    let Some(extra) = object.fields.get::<usize>(bits) else { return };
+    let (name, count) = (&object.input.ident, object.fields.len());
+    let wider = match count.next_power_of_two() {
+        wider @ ..=64 => format!(", or use `Header<u{wider}>`"),
+        _ => String::new(),
+    };
+    let problem = format!("`{name}` has {count} fields, but its dirty flag holds {bits}");
+    errors.at(extra.name, format!("{problem}; nest some in another struct{wider}"));
+}
+
+fn fields_are_private(object: &Object<'_>, errors: &mut Errors) {
+    for field in &object.fields {
+        if !matches!(field.source.vis, Visibility::Inherited) {
+            let (name, setter) = (field.name, field.setter());
+            let problem = format!("assigning to `{name}` would not mark it dirty");
+            errors.at(&field.source.vis, format!("{problem}; make it private, and use `{setter}`"));
+        }
+    }
+}
+
+fn bounds_fit_a_size(object: &Object<'_>, errors: &mut Errors) {
+    for max_len in object.fields.iter().filter_map(|field| field.max_len.as_ref()) {
+        if max_len.base10_parse::<u16>().is_err() {
+            errors.at(max_len, "`max_len` is at most 65535, as a size on the wire has 16 bits");
+        }
+    }
+}
+
+fn methods_are_distinct(object: &Object<'_>, errors: &mut Errors) {
+    let mut owners: HashMap<_, _> =
+        TAKEN.iter().map(|&name| (name.to_owned(), "every message has".to_owned())).collect();
+    for field in &object.fields {
+        let methods = [Some(field.name.unraw()), Some(field.setter()), field.editor()];
+        let methods = Vec::from_iter(methods.iter().flatten().map(ToString::to_string));
+        let name = field.name;
+        match methods.iter().find_map(|method| owners.get_key_value(method)) {
+            Some((method, owner)) => errors.at(
+                name,
+                format!("field `{name}` needs the method `{method}`, which {owner}; rename it"),
+            ),
+            None => owners.extend(methods.into_iter().map(|m| (m, format!("field `{name}` has")))),
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! `#[derive(Serializable)]`: build a model, check it, emit.
+
+mod accessors;
+mod check;
+mod emit;
+mod model;
+
+use proc_macro2::TokenStream;
+use syn::DeriveInput;
+
+use crate::errors::Errors;
+
+pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
+    let mut errors = Errors::default();
+    let object = model::Object::parse(input, &mut errors);
+    check::check(&object, &mut errors);
+    match errors.finish() {
+        Ok(()) => emit::object(&object),
+        Err(error) => {
+            let mut output = error.to_compile_error();
+            output.extend(emit::stub(&object));
+            output
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! `#[wire_enum]`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::parse::Parser;
+use syn::{Data, DeriveInput, Fields, Ident, Path, Variant};
+
+use crate::errors::Errors;
+use crate::runtime;
+
+const INTEGERS: [&str; 8] = ["u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64"];
+
+struct Enum<'a> {
+    input: &'a DeriveInput,
+    runtime: Path,
+    integer: Ident,
+    flags: bool,
+    values: Vec<&'a Variant>,
+}
+
+pub(crate) fn expand(arguments: TokenStream, input: &DeriveInput) -> syn::Result<TokenStream> {
+    let model = parse(arguments, input)?;
+    let (definition, field, debug) = (definition(&model), field(&model), debug(&model));
+    let operators = model.flags.then(|| operators(&model));
+    Ok(quote!(#definition #field #debug #operators))
+}
+
+fn parse(arguments: TokenStream, input: &DeriveInput) -> syn::Result<Enum<'_>> {
+    let (mut integer, mut flags, mut runtime) = (None, false, runtime::default_path());
+    let parser = syn::meta::parser(|meta| {
+        match meta.path.require_ident()? {
+            name if name == "flags" => flags = true,
+            name if name == "crate" => runtime = runtime::parse_path(&meta)?,
+            name if integer.is_none() && INTEGERS.iter().any(|known| name == known) => {
+                integer = Some(name.clone());
+            }
+            _ => return Err(meta.error("expected one of `u8` to `i64`, then `flags` or `crate`")),
+        }
+        Ok(())
+    });
+    parser.parse2(arguments)?;
+    let refuse = |message| syn::Error::new_spanned(&input.ident, message);
+    let integer = integer.ok_or_else(|| refuse("name the integer, as in `#[wire_enum(u8)]`"))?;
+    let (Data::Enum(data), true) = (&input.data, input.generics.params.is_empty()) else {
+        return Err(refuse("`wire_enum` needs an enum that is not generic"));
+    };
+    let mut errors = Errors::default();
+    for Variant { ident, fields, discriminant, .. } in &data.variants {
+        if !matches!(fields, Fields::Unit) || discriminant.is_none() {
+            errors.at(ident, format!("a value is a name and a number, as in `{ident} = 1`"));
+        }
+    }
+    errors.finish()?;
+    Ok(Enum { input, runtime, integer, flags, values: data.variants.iter().collect() })
+}
+
+fn definition(Enum { input, integer, values, .. }: &Enum<'_>) -> TokenStream {
+    let DeriveInput { attrs, vis, ident: name, .. } = input;
+    let constants = values.iter().map(|Variant { attrs, ident, discriminant, .. }| {
+        let value = discriminant.as_ref().map(|(_, value)| value);
+        quote!(#(#attrs)* #vis const #ident: Self = Self(#value);)
+    });
+    quote! {
+        #(#attrs)*
+        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #vis struct #name(pub #integer);
+
+        #[allow(non_upper_case_globals, dead_code, missing_docs)]
+        impl #name {
+            #(#constants)*
+        }
+    }
+}
+
+/// On the wire it does whatever its integer does.
+fn field(Enum { input, runtime, integer, .. }: &Enum<'_>) -> TokenStream {
+    let name = &input.ident;
+    let integer = quote!(<#integer as #runtime::Field>);
+    quote! {
+        #[automatically_derived]
+        impl #runtime::Field for #name {
+            type Ref<'a> = Self;
+            type Arg<'a> = Self;
+            const SHAPE: #runtime::derived::Shape = #integer::SHAPE;
+
+            #[inline]
+            fn get(this: &Self) -> Self { *this }
+            #[inline]
+            fn from_arg(arg: Self) -> Self { arg }
+            #[inline]
+            fn empty() -> Self { Self(0) }
+            #[inline]
+            fn assign(this: &mut Self, new: &mut Self) -> bool {
+                #integer::assign(&mut this.0, &mut new.0)
+            }
+            #[inline]
+            fn write<__M: #runtime::derived::Mode>(
+                this: &Self,
+                out: &mut #runtime::derived::Cursor<'_>,
+            ) -> ::core::result::Result<(), #runtime::derived::Halt> {
+                #integer::write::<__M>(&this.0, out)
+            }
+            #[inline]
+            fn read<__M: #runtime::derived::Mode>(input: &mut &[u8]) -> ::core::option::Option<Self> {
+                #integer::read::<__M>(input).map(Self)
+            }
+        }
+    }
+}
+
+fn debug(Enum { input, runtime, flags, values, .. }: &Enum<'_>) -> TokenStream {
+    let (name, text) = (&input.ident, input.ident.unraw().to_string());
+    let texts = values.iter().map(|value| value.ident.unraw().to_string());
+    let values = values.iter().map(|value| &value.ident);
+    let body = match flags {
+        true => quote!(debug_flags(f, &[#((#texts, Self::#values.0 as u64)),*], self.0 as u64)),
+        false => quote!(debug_value(f, #text, &[#((#texts, Self::#values.0)),*], self.0)),
+    };
+    quote! {
+        #[automatically_derived]
+        impl ::core::fmt::Debug for #name {
+            #[inline]
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                #runtime::derived::#body
+            }
+        }
+    }
+}
+
+fn operators(Enum { input, .. }: &Enum<'_>) -> TokenStream {
+    let DeriveInput { vis, ident: name, .. } = input;
+    quote! {
+        #[allow(dead_code)]
+        impl #name {
+            /// Whether all of `flags` are set.
+            #vis const fn contains(self, flags: Self) -> bool { self.0 & flags.0 == flags.0 }
+            /// Whether no flag is set.
+            #vis const fn is_empty(self) -> bool { self.0 == 0 }
+        }
+        impl ::core::ops::BitOr for #name {
+            type Output = Self;
+            #[inline]
+            fn bitor(self, other: Self) -> Self { Self(self.0 | other.0) }
+        }
+        impl ::core::ops::BitAnd for #name {
+            type Output = Self;
+            #[inline]
+            fn bitand(self, other: Self) -> Self { Self(self.0 & other.0) }
+        }
+        impl ::core::ops::Not for #name {
+            type Output = Self;
+            #[inline]
+            fn not(self) -> Self { Self(!self.0) }
+        }
+        impl ::core::ops::BitOrAssign for #name {
+            #[inline]
+            fn bitor_assign(&mut self, other: Self) { self.0 |= other.0; }
+        }
+        impl ::core::ops::BitAndAssign for #name {
+            #[inline]
+            fn bitand_assign(&mut self, other: Self) { self.0 &= other.0; }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Where bytes are written.
+
+use std::{fmt, mem};
+
+use crate::error::{Cause, Error, Step};
+
+/// A growable run of bytes to write messages and big-endian numbers into.
+///
+/// Clearing it keeps its memory, so a buffer that is reused stops allocating.
+#[derive(Clone, Default)]
+pub struct Buffer {
+    /// Initialised to its end, so that codecs can copy fixed widths past `len` in safe code.
+    storage: Vec<u8>,
+    len: usize,
+}
+
+macro_rules! write_numbers {
+    ($($method:ident $number:ty),*) => {$(
+        #[doc = concat!("Appends a big-endian `", stringify!($number), "`.")]
+        #[inline]
+        pub fn $method(&mut self, value: $number) {
+            self.write_bytes(&value.to_be_bytes());
+        }
+    )*};
+}
+
+impl Buffer {
+    /// An empty buffer.
+    pub const fn new() -> Self {
+        Self { storage: Vec::new(), len: 0 }
+    }
+
+    /// The bytes written so far.
+    #[inline]
+    pub fn as_slice(&self) -> &[u8] {
+        &self.storage[..self.len]
+    }
+
+    /// How many bytes have been written.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether nothing has been written.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Forgets all bytes.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Forgets all but the first `len` bytes.
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// Appends bytes as they are.
+    #[inline]
+    pub fn write_bytes(&mut self, bytes: &[u8]) {
+        let end = self.len + bytes.len();
+        if end > self.storage.len() {
+            self.grow(end);
+        }
+        self.storage[self.len..end].copy_from_slice(bytes);
+        self.len = end;
+    }
+
+    write_numbers!(
+        write_i8 i8, write_i16 i16, write_i32 i32, write_i64 i64, write_f32 f32,
+        write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_f64 f64
+    );
+
+    /// Keeps what `write` puts in the spare room if it succeeds. If it runs out of room it starts
+    /// again with twice as much, which spares the codec a check for growth at every field.
+    #[inline]
+    pub(crate) fn append(
+        &mut self,
+        write: impl Fn(&mut Cursor<'_>) -> Result<(), Halt>,
+    ) -> Result<(), Error> {
+        loop {
+            let size = self.storage.len();
+            let mut cursor = Cursor(self.storage.get_mut(self.len..).unwrap_or_default());
+            match write(&mut cursor) {
+                Ok(()) => {
+                    self.len = size - cursor.0.len();
+                    return Ok(());
+                }
+                Err(Halt::NoRoom) => self.grow(0),
+                Err(Halt::Failed(error)) => return Err(error),
+            }
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, at_least: usize) {
+        self.storage.resize(at_least.max(self.storage.len() * 2).max(128), 0);
+    }
+}
+
+impl AsRef<[u8]> for Buffer {
+    fn as_ref(&self) -> &[u8] {
+        self.as_slice()
+    }
+}
+
+impl fmt::Debug for Buffer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Buffer({:02x?})", self.as_slice())
+    }
+}
+
+/// The room left in a buffer during one write.
+pub struct Cursor<'a>(&'a mut [u8]);
+
+/// Why a write stopped.
+pub enum Halt {
+    /// The buffer must grow.
+    NoRoom,
+    /// The value cannot be written.
+    Failed(Error),
+}
+
+impl Halt {
+    #[cold]
+    pub(crate) fn too_long(len: usize, limit: usize) -> Self {
+        Self::Failed(Error::new(Cause::TooLong { len, limit }))
+    }
+
+    #[cold]
+    pub(crate) fn within(self, step: Step<'_>) -> Self {
+        match self {
+            Self::NoRoom => Self::NoRoom,
+            Self::Failed(error) => Self::Failed(error.within(step)),
+        }
+    }
+}
+
+impl<'a> Cursor<'a> {
+    /// Hands out the next `len` bytes to be filled.
+    #[inline]
+    fn claim(&mut self, len: usize) -> Result<&'a mut [u8], Halt> {
+        let (head, rest) = mem::take(&mut self.0).split_at_mut_checked(len).ok_or(Halt::NoRoom)?;
+        self.0 = rest;
+        Ok(head)
+    }
+
+    #[inline]
+    pub(crate) fn put(&mut self, bytes: &[u8]) -> Result<(), Halt> {
+        self.claim(bytes.len())?.copy_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Writes the first `len` of `bytes` by copying them all, which needs no call to `memcpy`.
+    #[inline]
+    pub(crate) fn put_prefix<const N: usize>(
+        &mut self,
+        bytes: &[u8; N],
+        len: usize,
+    ) -> Result<(), Halt> {
+        *self.0.first_chunk_mut().ok_or(Halt::NoRoom)? = *bytes;
+        self.claim(len).map(drop)
+    }
+
+    /// Writes the tag and size that open a string or a vector.
+    #[inline]
+    pub(crate) fn put_sized(&mut self, tag: u16, len: usize) -> Result<(), Halt> {
+        let size = u16::try_from(len).map_err(|_| Halt::too_long(len, u16::MAX.into()))?;
+        self.put(&(u32::from(tag) << 16 | u32::from(size)).to_be_bytes())
+    }
+}

@@ -1,0 +1,168 @@
+//! What each type of field does on the wire, and when it counts as changed.
+
+mod containers;
+pub(crate) mod enums;
+mod object;
+mod scalars;
+pub(crate) mod text;
+
+use std::mem;
+
+use crate::buffer::{Cursor, Halt};
+use crate::error::{Error, Step};
+use crate::form::Mode;
+use crate::shape::Shape;
+use crate::visit::{Source, Visit, VisitMut, VisitPair};
+
+/// A type that a [`Serializable`](crate::Serializable) struct can have as a field.
+///
+/// | Field | Getter gives | Setter and `new` take |
+/// |---|---|---|
+/// | a number, `bool`, `SocketAddr`, a [`wire_enum`](crate::wire_enum) | `T` | `T` |
+/// | `String`, [`Text`](crate::Text) | `&str` | `&str` |
+/// | a `Serializable` struct, `[T; N]` | `&T`, `&[T; N]` | `T`, `[T; N]` |
+/// | `Vec<T>` | `&[T]` | `Vec<T>` |
+/// | `Option<T>` | an `Option` of what `T` gives | an `Option` of what `T` takes |
+///
+/// Only this crate and its macros implement it.
+// The functions take no `self`, so that they never shadow a getter or a method of `Vec`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a field of a `Serializable` struct",
+    label = "unsupported field type",
+    note = "use `i8` to `i64`, `u8` to `u64`, `f32`, `f64`, `bool`, `String`, `SocketAddr`, a \
+            `#[wire_enum]`, another `Serializable` struct, or a `Vec`, `Option` or array of those"
+)]
+pub trait Field: Sized + 'static {
+    /// What the getter gives.
+    type Ref<'a>;
+    /// What the setter takes.
+    type Arg<'a>;
+
+    #[doc(hidden)]
+    const SHAPE: Shape;
+
+    #[doc(hidden)]
+    fn get(this: &Self) -> Self::Ref<'_>;
+
+    #[doc(hidden)]
+    fn from_arg(arg: Self::Arg<'_>) -> Self;
+
+    /// The default value; an object has a fresh ID and is dirty throughout.
+    #[doc(hidden)]
+    fn empty() -> Self;
+
+    #[doc(hidden)]
+    fn write<M: Mode>(this: &Self, out: &mut Cursor<'_>) -> Result<(), Halt>;
+
+    /// Says nothing about a failure: the scanner does.
+    #[doc(hidden)]
+    fn read<M: Mode>(input: &mut &[u8]) -> Option<Self>;
+
+    /// Takes the value of `new`, and flags within itself exactly what a reader of the old value
+    /// needs. Returns whether anything changed on the wire.
+    #[doc(hidden)]
+    fn assign(this: &mut Self, new: &mut Self) -> bool;
+
+    #[doc(hidden)]
+    #[inline]
+    fn set(this: &mut Self, arg: Self::Arg<'_>) -> bool {
+        Self::assign(this, &mut Self::from_arg(arg))
+    }
+
+    /// What `max_len` bounds.
+    #[doc(hidden)]
+    #[inline]
+    fn length(_this: &Self) -> usize {
+        0
+    }
+
+    /// Whether every object within has all its flags set.
+    #[doc(hidden)]
+    #[inline]
+    fn is_whole(_this: &Self) -> bool {
+        true
+    }
+
+    /// Sets or clears all flags within. Every value that enters an object passes through here.
+    #[doc(hidden)]
+    #[inline]
+    fn set_dirty(_this: &mut Self, _dirty: bool) {}
+
+    /// Whether each partial object in `new` has its target in `this`.
+    #[doc(hidden)]
+    #[inline]
+    fn check_merge(_this: &Self, _new: &Self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Takes what `new` carries, after `check_merge` has passed.
+    #[doc(hidden)]
+    #[inline]
+    fn merge(this: &mut Self, new: &mut Self) {
+        mem::swap(this, new);
+    }
+
+    /// Takes back an object that an `Edit` lent out. Returns whether it has anything to send.
+    #[doc(hidden)]
+    #[inline]
+    fn settle(_this: &mut Self, _ticket: u32) -> bool {
+        false
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn write_each<M: Mode>(items: &[Self], out: &mut Cursor<'_>) -> Result<(), Halt> {
+        for (index, item) in items.iter().enumerate() {
+            Self::write::<M>(item, out).map_err(|halt| halt.within(Step::Index(index)))?;
+        }
+        Ok(())
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn read_each<M: Mode>(count: usize, input: &mut &[u8]) -> Option<Vec<Self>> {
+        if count * const { Self::SHAPE.min_size() } > input.len() {
+            return None;
+        }
+        let mut items = Vec::with_capacity(count);
+        for _ in 0..count {
+            items.push(Self::read::<M>(input)?);
+        }
+        Some(items)
+    }
+
+    // The derive reaches visitors through these four. Every use of a field's type then has the
+    // form `<T as Field>::…`, for which rustc reports an unsupported `T` once, not at each use.
+
+    #[doc(hidden)]
+    #[inline]
+    fn build<S: Source>(source: &mut S, index: usize) -> Result<Self, S::Stop> {
+        source.field(index)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn visit<V: Visit>(v: &mut V, index: usize, this: &Self, other: &Self) -> Result<(), V::Stop> {
+        v.field(index, this, other)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn visit_mut<V: VisitMut>(v: &mut V, index: usize, this: &mut Self) {
+        v.field(index, this);
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn visit_pair<V: VisitPair>(v: &mut V, index: usize, this: &mut Self, new: &mut Self) {
+        v.field(index, this, new);
+    }
+}
+
+/// Puts `new` in the place of a value that tells a reader nothing about it.
+#[inline]
+fn replace<T: Field>(this: &mut T, new: &mut T) -> bool {
+    mem::swap(this, new);
+    T::set_dirty(this, true);
+    true
+}

@@ -1,0 +1,5 @@
+//! Rules of the lobby's protocol that its server and its client share. Only they use this module,
+//! and it may change in any release.
+
+pub mod datagram;
+pub mod rules;

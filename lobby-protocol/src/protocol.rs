@@ -1,0 +1,98 @@
+//! Any one of a set of messages.
+
+use crate::error::{Cause, Error, Step};
+use crate::form::{Mode, in_mode};
+use crate::scan::diagnose;
+use crate::shape::Layout;
+use crate::{Buffer, Field, Form, Reader};
+
+/// An enum that holds any message of a schema, such as [`Message`](crate::messages::Message). Get
+/// it from [`#[derive(Protocol)]`](macro@crate::Protocol).
+pub trait Protocol: Sized {
+    /// Reads the one message that fills `bytes`. A partial one has only the fields that it
+    /// carried dirty, ready for [`apply`](crate::Serializable::apply).
+    ///
+    /// # Errors
+    ///
+    /// If the type is unknown or never sent alone, or the bytes are malformed or too many.
+    #[inline]
+    fn decode(bytes: &[u8], form: Form) -> Result<Self, Error> {
+        try_decode(bytes, form).ok_or_else(|| explain::<Self>(bytes, form).0)
+    }
+
+    /// Appends the message to `out`.
+    ///
+    /// # Errors
+    ///
+    /// If its type is never sent alone, or as [`write_object`](crate::Serializable::write_object).
+    #[inline]
+    fn encode(&self, out: &mut Buffer, form: Form) -> Result<(), Error> {
+        standalone(Self::layout(self))?;
+        Self::write_variant(self, out, form)
+    }
+
+    /// The name of the message's type.
+    fn name(&self) -> &'static str {
+        Self::layout(self).name
+    }
+
+    #[doc(hidden)]
+    fn layout(this: &Self) -> &'static Layout;
+    #[doc(hidden)]
+    fn layout_by_id(id: u16) -> Option<&'static Layout>;
+    #[doc(hidden)]
+    fn read_variant<M: Mode>(id: u16, input: &mut &[u8]) -> Option<Self>;
+    #[doc(hidden)]
+    fn write_variant(this: &Self, out: &mut Buffer, form: Form) -> Result<(), Error>;
+}
+
+/// Decodes without the cost of explaining a failure.
+#[inline]
+pub(crate) fn try_decode<P: Protocol>(mut bytes: &[u8], form: Form) -> Option<P> {
+    let id = u16::from_be_bytes(*bytes.first_chunk()?);
+    let message = in_mode!(form, M => P::read_variant::<M>(id, &mut bytes))?;
+    (bytes.is_empty() && P::layout(&message).standalone).then_some(message)
+}
+
+/// Why [`try_decode`] failed, and how many bytes it got through.
+#[cold]
+pub(crate) fn explain<P: Protocol>(bytes: &[u8], form: Form) -> (Error, usize) {
+    match leading_layout::<P>(bytes) {
+        Ok(layout) => diagnose(layout, bytes, form, 0),
+        Err(error) => (error, 0),
+    }
+}
+
+/// The layout of the message with which `bytes` start.
+pub(crate) fn leading_layout<P: Protocol>(bytes: &[u8]) -> Result<&'static Layout, Error> {
+    let id = Reader::new(bytes).read_u16()?;
+    let layout = P::layout_by_id(id).ok_or_else(|| Error::new(Cause::UnknownType(id)));
+    layout.and_then(standalone).map_err(|error| error.at(0))
+}
+
+#[inline]
+fn standalone(layout: &'static Layout) -> Result<&'static Layout, Error> {
+    match layout.standalone {
+        true => Ok(layout),
+        false => Err(Error::new(Cause::NotStandalone).within(Step::Start(layout.name))),
+    }
+}
+
+/// Whether no type ID occurs twice.
+pub const fn ids_are_distinct(mut ids: &[u16]) -> bool {
+    let mut seen = [false; 1 << 16];
+    while let [id, rest @ ..] = ids {
+        if seen[*id as usize] {
+            return false;
+        }
+        (seen[*id as usize], ids) = (true, rest);
+    }
+    true
+}
+
+/// One arm of `read_variant`. As a call it keeps each message's temporaries out of that function's
+/// stack frame, which in a debug build would grow with the schema.
+#[inline]
+pub fn read_variant<P, O: Field, M: Mode>(input: &mut &[u8], wrap: impl Fn(O) -> P) -> Option<P> {
+    O::read::<M>(input).map(wrap)
+}
