@@ -48,6 +48,10 @@ pub(super) fn of_value(name: &Name) -> Ident {
 
 fn camel(name: &Name, unavailable: &[&str]) -> Ident {
     let mut text = name.text.to_upper_camel_case();
+    // `x_y_z` gives `XYZ`, which clippy takes for an acronym. A second pass makes it `Xyz`.
+    if text.len() > 2 && text.bytes().all(|byte| byte.is_ascii_uppercase()) {
+        text = text.to_upper_camel_case();
+    }
     if unavailable.contains(&text.as_str()) {
         text.push('_');
     }
