@@ -1,1 +1,42 @@
-//! A game lobby server on plain UDP.
+//! A game lobby: hosts register games, players list them, and a game goes when its host stops
+//! answering pings.
+//!
+//! [`Server`] owns the sockets and the clock. [`Lobby`] is the same logic with neither, for those
+//! who bring their own.
+//!
+//! ```
+//! use lobby_server::{Config, Server};
+//!
+//! let mut config = Config::default();
+//! config.bind = vec!["127.0.0.1:0".parse()?];
+//! let server = Server::bind(config)?;
+//! assert_ne!(server.udp_addresses()[0].port(), 0);
+//!
+//! let handle = server.handle();
+//! let running = std::thread::spawn(|| server.run());
+//! handle.stop();
+//! running.join().unwrap()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod admission;
+mod clock;
+mod config;
+mod error;
+mod liveness;
+mod lobby;
+mod outbox;
+mod recent;
+mod refusal;
+mod registry;
+mod route;
+mod socket;
+mod source;
+mod stats;
+
+pub use config::Config;
+pub use error::Error;
+pub use ipnet::IpNet;
+pub use lobby::Lobby;
+pub use route::Route;
+pub use socket::{Handle, Server};

@@ -1,0 +1,63 @@
+//! The server's settings.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::time::Duration;
+
+use ipnet::{IpNet, Ipv4Net};
+
+use crate::Error;
+
+/// The server's settings. Start from [`Config::default`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Config {
+    /// Where to listen for UDP. If empty, port 5555 on IPv4 and, where the machine has it, IPv6.
+    pub bind: Vec<SocketAddr>,
+    /// Networks whose senders cannot be forged, and are served at once and without limits.
+    pub trust: Vec<IpNet>,
+    /// How long a host may stay silent before its games go.
+    pub expiry: Duration,
+    /// How often a host that answers is pinged. It must be less than `expiry`.
+    pub ping_interval: Duration,
+    /// The most games on the list.
+    pub max_games: usize,
+    /// The most games from one untrusted IPv4 address or IPv6 /64.
+    pub max_games_per_address: usize,
+    /// Replies each second to one untrusted address. Twice as many may come in a burst.
+    pub replies_per_second: u32,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let loopback = Ipv4Net::new_assert(Ipv4Addr::LOCALHOST, 8).trunc();
+        Self {
+            bind: Vec::new(),
+            trust: vec![loopback.into(), IpAddr::from(Ipv6Addr::LOCALHOST).into()],
+            expiry: Duration::from_secs(20),
+            ping_interval: Duration::from_secs(5),
+            max_games: 100_000,
+            max_games_per_address: 32,
+            replies_per_second: 50,
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let [expiry, interval] = [self.expiry, self.ping_interval].map(humantime::format_duration);
+        let problem = if self.ping_interval < Duration::from_millis(1) {
+            format!("the ping interval ({interval}) must be at least 1ms")
+        } else if self.ping_interval >= self.expiry {
+            format!("the ping interval ({interval}) must be less than the expiry ({expiry})")
+        } else if self.replies_per_second == 0 {
+            "the replies per second must be at least 1".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(Error::Config(problem))
+    }
+
+    pub(crate) fn trusts(&self, ip: IpAddr) -> bool {
+        self.trust.iter().any(|network| network.contains(&ip))
+    }
+}

@@ -1,0 +1,126 @@
+//! How a host that speaks base messages gets games onto the list, and loses them.
+
+use std::time::SystemTime;
+
+use lobby_protocol::lobby::rules::{self, SAFE_DATAGRAM_LEN};
+use lobby_protocol::messages::{PongMsg, RegisterMsg};
+use lobby_protocol::{Form, Serializable};
+
+use super::Lobby;
+use crate::Route;
+use crate::admission::Sender;
+use crate::liveness::{Duty, HostId};
+use crate::refusal::Refusal;
+use crate::registry::Slot;
+use crate::source::Source;
+
+/// Checks the fields that a registration carries, by applying it to a game that is in order.
+pub(super) fn check_carried(update: &RegisterMsg) -> Result<(), Refusal> {
+    let mut game = RegisterMsg::new(0, 0, "-", "");
+    game.set_unique_id(update.unique_id());
+    game.apply(update)?;
+    Ok(rules::check_game(&game)?)
+}
+
+impl Lobby {
+    pub(super) fn register(
+        &mut self,
+        sender: &Sender,
+        mut game: RegisterMsg,
+        form: Form,
+    ) -> Result<(), Refusal> {
+        let host = self.hosts.find(&sender.route);
+        let listed = host.and_then(|host| self.find_game(host, &game, form));
+        let host = match (host, listed) {
+            (Some(host), Some(slot)) => {
+                if form == Form::Plain {
+                    game.set_unique_id(self.registry[slot].info.unique_id());
+                }
+                self.update_game(host, slot, &game)?;
+                host
+            }
+            _ if !game.is_complete() => return Err(Refusal::UnknownGame(game.unique_id())),
+            _ => self.add_game(sender, host, game, form)?,
+        };
+        (self.hosts[host].route, self.hosts[host].form) = (sender.route, form);
+        Ok(())
+    }
+
+    /// The game that a registration updates or replaces.
+    fn find_game(&self, host: HostId, game: &RegisterMsg, form: Form) -> Option<Slot> {
+        let by_key = || self.registry.find_by_key(host, game.unique_id());
+        let by_name = || self.registry.find_by_name(host, game.game_name(), None);
+        match form {
+            Form::Plain => by_name(),
+            _ if game.is_complete() => by_key().or_else(by_name),
+            _ => by_key(),
+        }
+    }
+
+    fn update_game(&mut self, host: HostId, slot: Slot, game: &RegisterMsg) -> Result<(), Refusal> {
+        self.registry.update(slot, |listed| listed.apply(game))?;
+        while game.is_complete()
+            && let Some(twin) = self.registry.find_by_name(host, game.game_name(), Some(slot))
+        {
+            self.remove_game(host, twin);
+        }
+        Ok(())
+    }
+
+    fn add_game(
+        &mut self,
+        sender: &Sender,
+        host: Option<HostId>,
+        game: RegisterMsg,
+        form: Form,
+    ) -> Result<HostId, Refusal> {
+        let source = host.map_or(sender.source(), |host| self.hosts[host].source());
+        self.reserve_place(source)?;
+        let host = host.unwrap_or_else(|| {
+            self.hosts.add(sender.route, form, source.is_some(), self.clock.now(), &self.config)
+        });
+        self.registry.add(host, game);
+        Ok(host)
+    }
+
+    /// Counts one more game for `source`, if the limits allow it.
+    fn reserve_place(&mut self, source: Option<Source>) -> Result<(), Refusal> {
+        if self.registry.len() >= self.config.max_games {
+            return Err(Refusal::LobbyFull(self.config.max_games));
+        }
+        if self.games_by_source.has_reached(source, self.config.max_games_per_address) {
+            return Err(Refusal::AddressFull(self.config.max_games_per_address));
+        }
+        self.games_by_source.add(source);
+        Ok(())
+    }
+
+    fn remove_game(&mut self, host: HostId, slot: Slot) {
+        self.registry.remove(slot);
+        self.games_by_source.remove(self.hosts[host].source());
+    }
+
+    pub(super) fn renew_host(&mut self, route: &Route, pong: &PongMsg) -> bool {
+        let host = self.hosts.find(route);
+        host.is_some_and(|host| self.hosts[host].accept(pong, &self.clock, &self.config))
+    }
+
+    /// Takes one small step for the host whose timer is due. False if none is.
+    pub(super) fn serve_host_timer(&mut self, wall: SystemTime) -> bool {
+        let Some((id, duty)) = self.hosts.poll(self.clock.now(), wall, &self.config) else {
+            return false;
+        };
+        match duty {
+            Duty::Ping(ping) => {
+                let host = &self.hosts[id];
+                self.outbox.push(host.route, &ping, host.form, SAFE_DATAGRAM_LEN);
+            }
+            Duty::Dismantle => match self.registry.any_of(id) {
+                Some(slot) => self.remove_game(id, slot),
+                None => self.hosts.remove_dismantled(),
+            },
+            Duty::Nothing => {}
+        }
+        true
+    }
+}

@@ -1,0 +1,59 @@
+//! Each set of system calls, on real loopback sockets.
+
+use std::net::UdpSocket;
+use std::thread;
+
+use lobby_protocol::lobby::datagram;
+use lobby_protocol::messages::{Message, PingMsg};
+use lobby_protocol::{Buffer, Form, Serializable};
+
+use super::portable::Portable;
+use super::*;
+
+/// Runs `test` with the port of a server that is bound to `address` and uses the calls `C`.
+fn with_server<C: Calls>(address: &str, test: impl FnOnce(u16)) {
+    let config = Config { bind: vec![address.parse().unwrap()], ..Config::default() };
+    let server = Server::bind(config).unwrap();
+    let (port, handle) = (server.udp_addresses()[0].port(), server.handle());
+    let running = thread::spawn(|| server.run_with::<C>());
+    test(port);
+    handle.stop();
+    running.join().unwrap().unwrap();
+}
+
+/// Sends `count` pings at once, and asserts that each pong comes, in order, from where it was asked.
+fn ping_burst(server: SocketAddr, count: i64) {
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.set_read_timeout(Some(Duration::from_secs(10))).unwrap();
+    for number in 0..count {
+        let mut out = Buffer::new();
+        PingMsg::new(number, 0).write_object(&mut out, Form::Plain).unwrap();
+        socket.send_to(out.as_slice(), server).unwrap();
+    }
+    for number in 0..count {
+        let mut bytes = [0; 64];
+        let (len, from) = socket.recv_from(&mut bytes).unwrap();
+        let (pong, _) = datagram::decode(&bytes[..len]).unwrap();
+        assert!(matches!(pong, Message::PongMsg(pong) if pong.seconds() == number));
+        assert_eq!(from, server);
+    }
+}
+
+#[test]
+fn both_sets_of_calls_answer_more_than_one_batch() {
+    let test = |port| ping_burst(([127, 0, 0, 1], port).into(), 100);
+    with_server::<Native>("127.0.0.1:0", test);
+    with_server::<Portable>("127.0.0.1:0", test);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn wildcard_socket_answers_from_the_address_that_was_asked() {
+    let has_ipv6 = UdpSocket::bind("[::1]:0").is_ok();
+    for wildcard in ["0.0.0.0:0"].into_iter().chain(has_ipv6.then_some("[::]:0")) {
+        with_server::<Native>(wildcard, |port| {
+            ping_burst(([127, 0, 0, 2], port).into(), 3);
+            ping_burst(([127, 0, 0, 1], port).into(), 3);
+        });
+    }
+}

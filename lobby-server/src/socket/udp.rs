@@ -1,0 +1,163 @@
+//! UDP sockets: opening them, and carrying on when a call fails.
+
+use std::io::{self, ErrorKind};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::time::Instant;
+
+use lobby_protocol::lobby::rules::DEFAULT_PORT;
+use mio::net::UdpSocket;
+use socket2::{Domain, Socket, Type};
+
+use super::journal::Journal;
+use crate::route::Via;
+use crate::stats::{Reason, Stats};
+use crate::{Error, Lobby, Route};
+
+/// The most datagrams that one socket takes in before others, and the timers, get a turn.
+pub(super) const BATCH: usize = 32;
+/// Room for any datagram, so that none is cut short.
+pub(super) const MAX_DATAGRAM: usize = 1 << 16;
+/// What to ask of the system, which may give less.
+const SOCKET_BUFFER: usize = 4 << 20;
+
+pub(super) struct Endpoint {
+    pub socket: UdpSocket,
+    pub address: SocketAddr,
+    pub index: u8,
+}
+
+/// The system calls that move datagrams.
+pub(super) trait Calls {
+    fn new(endpoint: &Endpoint) -> Self;
+
+    /// Hands each of up to [`BATCH`] datagrams to `deliver`, with its sender and, if known, the
+    /// address that it was sent to. Returns whether more may be waiting.
+    fn receive(
+        &mut self,
+        endpoint: &Endpoint,
+        deliver: impl FnMut(SocketAddr, Option<IpAddr>, &[u8]),
+    ) -> io::Result<bool>;
+
+    /// Sends the first few of `datagrams`, and returns how many. An error is the first one's.
+    fn send<'a>(
+        &mut self,
+        endpoint: &Endpoint,
+        from: Option<IpAddr>,
+        datagrams: impl Iterator<Item = (SocketAddr, &'a [u8])>,
+    ) -> io::Result<usize>;
+}
+
+pub(super) struct Port<C> {
+    endpoint: Endpoint,
+    calls: C,
+    /// Readiness is reported once, and holds until the socket has been emptied.
+    pub readable: bool,
+}
+
+impl<C: Calls> Port<C> {
+    pub(super) fn new(endpoint: Endpoint) -> Self {
+        Self { calls: C::new(&endpoint), endpoint, readable: false }
+    }
+
+    pub(super) fn receive(&mut self, now: Instant, lobby: &mut Lobby, journal: &mut Journal) {
+        if !self.readable {
+            return;
+        }
+        let socket = self.endpoint.index;
+        let received = self.calls.receive(&self.endpoint, |remote, local, bytes| {
+            lobby.handle_datagram(now, Route::new(remote, Via::Udp { socket, local }), bytes);
+        });
+        match received {
+            Ok(more) => self.readable = more,
+            Err(error) if error.kind() == ErrorKind::WouldBlock => self.readable = false,
+            // Such as Windows's news that a peer has died. Others' datagrams wait behind it.
+            Err(error) => {
+                lobby.stats.count(Reason::ReceiveFailed);
+                journal.note(format_args!("receive on {}", self.endpoint.address), &error);
+            }
+        }
+    }
+
+    /// Sends or drops the first few of `parcels`, and returns how many.
+    pub(super) fn send<'a>(
+        &mut self,
+        from: Option<IpAddr>,
+        parcels: impl Iterator<Item = (Route, &'a [u8])>,
+        stats: &mut Stats,
+        journal: &mut Journal,
+    ) -> usize {
+        let is_v6 = self.endpoint.address.is_ipv6();
+        let datagrams = parcels.map(|(route, bytes)| match route.remote() {
+            SocketAddr::V4(to) if is_v6 => ((to.ip().to_ipv6_mapped(), to.port()).into(), bytes),
+            to => (to, bytes),
+        });
+        self.calls.send(&self.endpoint, from, datagrams).unwrap_or_else(|error| {
+            stats.count(Reason::SendFailed);
+            journal.note(format_args!("send from {}", self.endpoint.address), &error);
+            1
+        })
+    }
+}
+
+/// Opens a socket for each address, or the default ones if there is none.
+pub(super) fn bind_all(configured: &[SocketAddr]) -> Result<Vec<Endpoint>, Error> {
+    let defaults: [SocketAddr; 2] = [
+        (Ipv4Addr::UNSPECIFIED, DEFAULT_PORT).into(),
+        (Ipv6Addr::UNSPECIFIED, DEFAULT_PORT).into(),
+    ];
+    match configured {
+        [] => bind_each(&defaults, true),
+        _ => bind_each(configured, false),
+    }
+}
+
+fn bind_each(addresses: &[SocketAddr], ipv6_is_optional: bool) -> Result<Vec<Endpoint>, Error> {
+    let mut endpoints = Vec::new();
+    for (index, &address) in addresses.iter().enumerate() {
+        let index = u8::try_from(index)
+            .map_err(|_| Error::Config("a server can bind at most 256 addresses".to_owned()))?;
+        let v6_only =
+            addresses.iter().any(|other| other.is_ipv4() && other.port() == address.port());
+        match bind(address, v6_only, index) {
+            Ok(endpoint) => endpoints.push(endpoint),
+            Err(cause)
+                if ipv6_is_optional
+                    && address.is_ipv6()
+                    && cause.kind() != ErrorKind::AddrInUse =>
+            {
+                tracing::warn!("serving IPv4 only, as {address} is not available: {cause}");
+            }
+            Err(cause) => return Err(Error::Bind { scheme: "udp", address, cause }),
+        }
+    }
+    Ok(endpoints)
+}
+
+fn bind(address: SocketAddr, v6_only: bool, index: u8) -> io::Result<Endpoint> {
+    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(v6_only)?;
+    }
+    socket.set_nonblocking(true)?;
+    // The system's default sizes also work, only with more loss in a burst.
+    let _ = socket.set_recv_buffer_size(SOCKET_BUFFER);
+    let _ = socket.set_send_buffer_size(SOCKET_BUFFER);
+    #[cfg(target_os = "linux")]
+    super::batched::prepare(&socket, address)?;
+    socket.bind(&address.into())?;
+    let socket = UdpSocket::from_std(socket.into());
+    Ok(Endpoint { address: socket.local_addr()?, socket, index })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ipv4_is_served_when_the_default_ipv6_address_is_not_available() {
+        let addresses = ["127.0.0.1:0", "[2001:db8::1]:0"].map(|text| text.parse().unwrap());
+        let endpoints = bind_each(&addresses, true).unwrap();
+        assert!(matches!(&endpoints[..], [only] if only.address.is_ipv4()));
+        assert!(matches!(bind_each(&addresses, false), Err(Error::Bind { .. })));
+    }
+}
