@@ -1,1 +1,43 @@
 //! Hosts and lists games on a lobby server.
+//!
+//! A [`Client`] has no socket and reads no clock. Its commands return at once, and their results
+//! come later as [`Event`]s. A [`Connection`] gives it sockets and the time:
+//!
+//! ```
+//! use lobby_client::{Client, Connection, Event, Offer, Options};
+//! use std::time::Instant;
+//!
+//! # let lobby = std::net::UdpSocket::bind("127.0.0.1:0")?;
+//! # let server = &lobby.local_addr()?.to_string();
+//! let client = Client::new(lobby_client::resolve(server)?, Options::default(), Instant::now())?;
+//! let mut connection = Connection::open(client)?;
+//! let game = connection.client().host(&Offer::new("Harbour", "capture", 8))?;
+//! connection.client().set_players(game, 3)?;
+//! connection.client().list(None);
+//!
+//! // Once a frame:
+//! while let Some(event) = connection.poll()? {
+//!     if let Event::Listed { games, .. } = event {
+//!         println!("{} games", games.len());
+//!     }
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A game that has its own socket drives the [`Client`] directly.
+
+mod address;
+mod base;
+mod client;
+mod error;
+mod event;
+mod game;
+mod link;
+mod socket;
+
+pub use address::resolve;
+pub use client::{Client, Mode, Options};
+pub use error::Error;
+pub use event::{Event, RequestId};
+pub use game::{Game, HostId, Offer};
+pub use socket::{Connection, Waker};

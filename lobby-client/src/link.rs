@@ -1,0 +1,81 @@
+//! Which of the candidate addresses is the server, and the queues to it and to the caller.
+
+use std::collections::VecDeque;
+use std::net::SocketAddr;
+use std::time::Instant;
+
+use lobby_protocol::{Buffer, Form, Serializable};
+
+use crate::Event;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Contact {
+    Untried,
+    Heard { server: SocketAddr, at: Instant },
+    Silent,
+}
+
+#[derive(Debug)]
+pub(crate) struct Link {
+    candidates: Vec<SocketAddr>,
+    contact: Contact,
+    pub(crate) datagrams: VecDeque<(SocketAddr, Buffer)>,
+    pub(crate) events: VecDeque<Event>,
+}
+
+impl Link {
+    pub(crate) fn new(candidates: Vec<SocketAddr>) -> Self {
+        let (datagrams, events) = Default::default();
+        Self { candidates, contact: Contact::Untried, datagrams, events }
+    }
+
+    pub(crate) fn candidates(&self) -> &[SocketAddr] {
+        &self.candidates
+    }
+
+    /// Where the server may be: every candidate, until one answers.
+    pub(crate) fn targets(&self) -> &[SocketAddr] {
+        match &self.contact {
+            Contact::Heard { server, .. } => std::slice::from_ref(server),
+            _ => &self.candidates,
+        }
+    }
+
+    pub(crate) fn last_heard(&self) -> Option<Instant> {
+        match self.contact {
+            Contact::Heard { at, .. } => Some(at),
+            _ => None,
+        }
+    }
+
+    /// Notes a sign of life, and tells whether it ends a silence.
+    pub(crate) fn hear(&mut self, now: Instant, server: SocketAddr) -> bool {
+        if self.last_heard().is_none() {
+            self.events.push_back(Event::ServerFound { address: server });
+        }
+        std::mem::replace(&mut self.contact, Contact::Heard { server, at: now }) == Contact::Silent
+    }
+
+    /// Gives up on the server, unless it has spoken since `asked`.
+    pub(crate) fn miss(&mut self, asked: Instant) {
+        if self.contact != Contact::Silent && self.last_heard().is_none_or(|at| at <= asked) {
+            self.contact = Contact::Silent;
+            self.events.push_back(Event::ServerSilent);
+        }
+    }
+
+    /// Sends to wherever the server may be.
+    pub(crate) fn send(&mut self, message: &impl Serializable, form: Form) {
+        for index in 0..self.targets().len() {
+            self.send_to(self.targets()[index], message, form);
+        }
+    }
+
+    pub(crate) fn send_to(&mut self, to: SocketAddr, message: &impl Serializable, form: Form) {
+        let mut datagram = Buffer::new();
+        // Only an overlong field fails to encode, and offers are checked when they are made.
+        if message.write_object(&mut datagram, form).is_ok() {
+            self.datagrams.push_back((to, datagram));
+        }
+    }
+}
