@@ -1,1 +1,5 @@
 //! What the tests, the benchmarks and the demo share.
+
+pub mod network;
+pub mod peer;
+pub mod process;

@@ -1,0 +1,251 @@
+//! Lobbies and clients joined in memory, by a seeded network in virtual time.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::SocketAddr;
+use std::time::{Duration, Instant, SystemTime};
+
+use lobby_client::{Client, Event, Game, Mode, Options};
+use lobby_server::{Config, Lobby, Route};
+
+/// More steps than this at one instant mean that a deadline never moves on.
+const MAX_STEPS_AT_ONCE: usize = 1_000_000;
+
+/// What the network does to each datagram.
+#[derive(Clone, Copy, Debug)]
+pub struct Conditions {
+    /// The chance that it is lost.
+    pub loss: f64,
+    /// The chance that it arrives twice.
+    pub duplication: f64,
+    /// The least time that it takes.
+    pub delay: Duration,
+    /// The most that is added to that at random, which reorders datagrams.
+    pub jitter: Duration,
+}
+
+impl Conditions {
+    /// Everything arrives once, in order, after 10 ms.
+    pub const CLEAN: Self = Self {
+        loss: 0.0,
+        duplication: 0.0,
+        delay: Duration::from_millis(10),
+        jitter: Duration::ZERO,
+    };
+}
+
+/// What was sent in one direction, whether or not it arrived.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traffic {
+    /// How many datagrams.
+    pub datagrams: usize,
+    /// Their bytes, without IP and UDP headers.
+    pub bytes: usize,
+}
+
+#[derive(Clone)]
+struct Datagram {
+    from: SocketAddr,
+    to: SocketAddr,
+    bytes: Vec<u8>,
+}
+
+/// The network and everything on it. Nodes are known by their addresses.
+pub struct Network {
+    /// They apply to datagrams sent from now on.
+    pub conditions: Conditions,
+    random: fastrand::Rng,
+    start: Instant,
+    now: Instant,
+    lobbies: BTreeMap<SocketAddr, Lobby>,
+    clients: BTreeMap<SocketAddr, Client>,
+    down: BTreeSet<SocketAddr>,
+    /// Keyed by arrival time, then by order of sending.
+    in_flight: BTreeMap<(Instant, u64), Datagram>,
+    sent: u64,
+    traffic: BTreeMap<(SocketAddr, SocketAddr), Traffic>,
+    unclaimed: BTreeMap<SocketAddr, Vec<Vec<u8>>>,
+    events: BTreeMap<SocketAddr, Vec<Event>>,
+}
+
+impl Network {
+    /// An empty, clean network.
+    pub fn new(seed: u64) -> Self {
+        let now = Instant::now();
+        Self {
+            conditions: Conditions::CLEAN,
+            random: fastrand::Rng::with_seed(seed),
+            start: now,
+            now,
+            lobbies: BTreeMap::new(),
+            clients: BTreeMap::new(),
+            down: BTreeSet::new(),
+            in_flight: BTreeMap::new(),
+            sent: 0,
+            traffic: BTreeMap::new(),
+            unclaimed: BTreeMap::new(),
+            events: BTreeMap::new(),
+        }
+    }
+
+    /// The virtual time.
+    pub fn now(&self) -> Instant {
+        self.now
+    }
+
+    /// Starts a lobby, in place of any that was at `address`.
+    pub fn add_lobby(&mut self, address: SocketAddr, config: Config) {
+        let secret = self.random.u128(..).to_be_bytes();
+        self.lobbies.insert(address, Lobby::new(config, secret, self.now));
+    }
+
+    /// Starts a client of the lobby at one of `servers`, in place of any that was at `address`.
+    pub fn add_client(
+        &mut self,
+        address: SocketAddr,
+        servers: &[SocketAddr],
+        mode: Mode,
+    ) -> &mut Client {
+        let mut options = Options::default();
+        options.mode = mode;
+        self.clients.insert(address, Client::new(servers.to_vec(), options, self.now).unwrap());
+        self.client(address)
+    }
+
+    /// The lobby at `address`.
+    pub fn lobby(&mut self, address: SocketAddr) -> &mut Lobby {
+        self.lobbies.get_mut(&address).expect("a lobby at this address")
+    }
+
+    /// The client at `address`.
+    pub fn client(&mut self, address: SocketAddr) -> &mut Client {
+        self.clients.get_mut(&address).expect("a client at this address")
+    }
+
+    /// Cuts or restores a node's link. What it sends while cut off, or is sent, is lost.
+    pub fn set_link(&mut self, address: SocketAddr, up: bool) {
+        if up {
+            self.down.remove(&address);
+        } else {
+            self.down.insert(address);
+        }
+    }
+
+    /// Sends any bytes from any address.
+    pub fn inject(&mut self, from: SocketAddr, to: SocketAddr, bytes: &[u8]) {
+        self.send(Datagram { from, to, bytes: bytes.to_vec() });
+    }
+
+    /// All that `from` has sent to `to`.
+    pub fn traffic(&self, from: SocketAddr, to: SocketAddr) -> Traffic {
+        self.traffic.get(&(from, to)).copied().unwrap_or_default()
+    }
+
+    /// Takes the datagrams that have reached an address with no node.
+    pub fn take_datagrams(&mut self, address: SocketAddr) -> Vec<Vec<u8>> {
+        self.unclaimed.remove(&address).unwrap_or_default()
+    }
+
+    /// Takes the events that a client has had.
+    pub fn take_events(&mut self, address: SocketAddr) -> Vec<Event> {
+        self.events.remove(&address).unwrap_or_default()
+    }
+
+    /// Has a client ask for the list, and runs until it comes or the client gives up.
+    pub fn list(&mut self, address: SocketAddr) -> Option<Vec<Game>> {
+        let asked = self.client(address).list(None);
+        for _ in 0..10_000 {
+            self.run_for(Duration::from_millis(1));
+            for event in self.events.get(&address).into_iter().flatten() {
+                match event {
+                    Event::Listed { request, games, .. } if *request == asked => {
+                        return Some(games.clone());
+                    }
+                    Event::TimedOut { request, .. } if *request == asked => return None,
+                    _ => {}
+                }
+            }
+        }
+        panic!("the request neither ended nor timed out in 10 s");
+    }
+
+    /// Lets time pass, meeting every deadline and arrival exactly.
+    pub fn run_for(&mut self, time: Duration) {
+        let (end, mut steps_at_once) = (self.now + time, 0);
+        self.collect();
+        while let Some(next) = self.next_instant().filter(|&next| next <= end) {
+            steps_at_once = if next > self.now { 0 } else { steps_at_once + 1 };
+            assert!(steps_at_once < MAX_STEPS_AT_ONCE, "time stands still");
+            self.now = self.now.max(next);
+            self.deliver();
+            self.fire_timers();
+            self.collect();
+        }
+        self.now = end;
+    }
+
+    fn next_instant(&self) -> Option<Instant> {
+        let arrival = self.in_flight.keys().next().map(|&(at, _)| at);
+        let lobbies = self.lobbies.values().filter_map(Lobby::deadline);
+        lobbies.chain(self.clients.values().filter_map(Client::deadline)).chain(arrival).min()
+    }
+
+    fn deliver(&mut self) {
+        while let Some(entry) = self.in_flight.first_entry().filter(|e| e.key().0 <= self.now) {
+            let Datagram { from, to, bytes } = entry.remove();
+            if let Some(lobby) = self.lobbies.get_mut(&to) {
+                lobby.handle_datagram(self.now, Route::udp(from), &bytes);
+            } else if let Some(client) = self.clients.get_mut(&to) {
+                client.handle_datagram(self.now, from, &bytes);
+            } else {
+                self.unclaimed.entry(to).or_default().push(bytes);
+            }
+        }
+    }
+
+    fn fire_timers(&mut self) {
+        let now = self.now;
+        let wall = SystemTime::UNIX_EPOCH + Duration::from_secs(1_800_000_000) + (now - self.start);
+        let due = |deadline: Option<Instant>| deadline.is_some_and(|at| at <= now);
+        for lobby in self.lobbies.values_mut().filter(|lobby| due(lobby.deadline())) {
+            lobby.handle_timeout(now, wall);
+        }
+        for client in self.clients.values_mut().filter(|client| due(client.deadline())) {
+            client.handle_timeout(now);
+        }
+    }
+
+    fn collect(&mut self) {
+        let mut outgoing = Vec::new();
+        for (&from, lobby) in &mut self.lobbies {
+            while let Some((route, bytes)) = lobby.poll_transmit() {
+                outgoing.push(Datagram { from, to: route.remote(), bytes: bytes.to_vec() });
+            }
+        }
+        for (&from, client) in &mut self.clients {
+            while let Some((to, bytes)) = client.poll_transmit() {
+                outgoing.push(Datagram { from, to, bytes: bytes.to_vec() });
+            }
+            while let Some(event) = client.poll_event() {
+                self.events.entry(from).or_default().push(event);
+            }
+        }
+        outgoing.into_iter().for_each(|datagram| self.send(datagram));
+    }
+
+    fn send(&mut self, datagram: Datagram) {
+        let Datagram { from, to, .. } = datagram;
+        let traffic = self.traffic.entry((from, to)).or_default();
+        traffic.datagrams += 1;
+        traffic.bytes += datagram.bytes.len();
+        let Conditions { loss, duplication, delay, jitter } = self.conditions;
+        if self.down.contains(&from) || self.down.contains(&to) || self.random.f64() < loss {
+            return;
+        }
+        let copies = 1 + usize::from(self.random.f64() < duplication);
+        for copy in std::iter::repeat_n(datagram, copies) {
+            self.sent += 1;
+            let arrival = self.now + delay + jitter.mul_f64(self.random.f64());
+            self.in_flight.insert((arrival, self.sent), copy);
+        }
+    }
+}

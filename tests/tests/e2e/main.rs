@@ -1,0 +1,18 @@
+//! The real programs, over UDP on loopback.
+
+mod bad_input;
+mod commands;
+mod foreign_server;
+
+use lobby_tests::process::{Process, Server};
+
+const FORMS: [[&str; 2]; 2] = [["--form", "plain"], ["--form", "selective"]];
+
+/// Starts a host of eight places, and waits until it has found the server.
+fn host(server: &Server, name: &str, args: &[&str]) -> Process {
+    let mut command =
+        server.client(&["host", "--name", name, "--type", "race", "--max-players", "8"]);
+    let host = Process::spawn(command.args(args));
+    assert_eq!(host.line(), format!("hosting `{name}` on {}", server.address));
+    host
+}

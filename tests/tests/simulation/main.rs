@@ -1,0 +1,47 @@
+//! Lobbies and clients together, in virtual time.
+
+mod contact;
+mod healing;
+mod liveness;
+mod strangers;
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use lobby_client::{HostId, Mode, Offer};
+use lobby_server::Config;
+use lobby_tests::network::Network;
+
+const MODES: [Mode; 2] = [Mode::Plain, Mode::Selective];
+
+const LOBBY: SocketAddr = remote(1);
+const HOST: SocketAddr = local(2);
+const PLAYER: SocketAddr = local(3);
+
+/// An address that a lobby trusts by default.
+const fn local(node: u8) -> SocketAddr {
+    SocketAddr::new(IpAddr::V4(Ipv4Addr::new(127, 0, 0, node)), 5555)
+}
+
+/// One that it does not.
+const fn remote(node: u8) -> SocketAddr {
+    SocketAddr::new(IpAddr::V4(Ipv4Addr::new(192, 0, 2, node)), 5555)
+}
+
+fn seconds(seconds: f64) -> Duration {
+    Duration::from_secs_f64(seconds)
+}
+
+/// A lobby, a player, and a host at `host` whose one game is about to be sent.
+fn hosting(seed: u64, host: SocketAddr, mode: Mode) -> (Network, HostId) {
+    let mut network = Network::new(seed);
+    network.add_lobby(LOBBY, Config::default());
+    network.add_client(PLAYER, &[LOBBY], mode);
+    let game = network.add_client(host, &[LOBBY], mode).host(&Offer::new("Harbour", "race", 8));
+    (network, game.unwrap())
+}
+
+/// The player count of each listed game.
+fn players(network: &mut Network) -> Vec<u16> {
+    network.list(PLAYER).unwrap().iter().map(|game| game.players).collect()
+}
