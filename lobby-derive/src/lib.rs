@@ -36,7 +36,7 @@ pub fn derive_serializable(input: TokenStream) -> TokenStream {
 /// each struct. `#[protocol(crate = "path")]` says where `lobby_protocol` is, if renamed.
 #[proc_macro_derive(Protocol, attributes(protocol))]
 pub fn derive_protocol(input: TokenStream) -> TokenStream {
-    protocol::derive(&parse_macro_input!(input)).unwrap_or_else(|e| e.to_compile_error()).into()
+    protocol::derive(&parse_macro_input!(input)).into()
 }
 
 /// Makes an enum a field type that keeps values which it does not know.
@@ -49,7 +49,5 @@ pub fn derive_protocol(input: TokenStream) -> TokenStream {
 /// `is_empty`. `crate = "path"` says where `lobby_protocol` is, if renamed.
 #[proc_macro_attribute]
 pub fn wire_enum(arguments: TokenStream, input: TokenStream) -> TokenStream {
-    wire_enum::expand(arguments.into(), &parse_macro_input!(input))
-        .unwrap_or_else(|e| e.to_compile_error())
-        .into()
+    wire_enum::expand(arguments.into(), &parse_macro_input!(input)).into()
 }

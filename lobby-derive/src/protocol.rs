@@ -1,18 +1,22 @@
 //! `#[derive(Protocol)]`.
 
+use std::collections::HashSet;
+
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Data, DeriveInput, Fields, Ident, Path, Type};
 
 use crate::errors::Errors;
 use crate::runtime;
 
-pub(crate) fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
+/// After a mistake the sound variants are still emitted, so that the enum's uses add no errors.
+pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let runtime = runtime_path(input, &mut errors);
     let variants = variants(input, &mut errors);
-    errors.finish()?;
-    Ok(emit(input, &runtime, &variants))
+    let (errors, sound) = (errors.to_compile_errors(), errors.count() == 0);
+    let output = input.generics.params.is_empty().then(|| emit(input, &runtime, &variants, sound));
+    quote!(#errors #output)
 }
 
 fn runtime_path(input: &DeriveInput, errors: &mut Errors) -> Path {
@@ -36,12 +40,17 @@ fn variants<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Vec<(&'a Ident, 
     if !input.generics.params.is_empty() {
         errors.at(&input.generics, "a `Protocol` enum cannot be generic");
     }
-    let mut variants = Vec::new();
+    let (mut variants, mut held) = (Vec::new(), HashSet::new());
     for variant in &data.variants {
         let name = &variant.ident;
         match &variant.fields {
             Fields::Unnamed(fields) if fields.unnamed.len() == 1 => {
-                variants.extend(fields.unnamed.iter().map(|field| (name, &field.ty)));
+                let ty = &fields.unnamed[0].ty;
+                if held.insert(ty.to_token_stream().to_string()) {
+                    variants.push((name, ty));
+                } else {
+                    errors.at(ty, "another variant holds this message; a reader could not choose");
+                }
             }
             _ => errors.at(name, format!("a variant holds one message, as in `{name}({name})`")),
         }
@@ -49,25 +58,35 @@ fn variants<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Vec<(&'a Ident, 
     variants
 }
 
-fn emit(input: &DeriveInput, runtime: &Path, variants: &[(&Ident, &Type)]) -> TokenStream {
+fn emit(
+    input: &DeriveInput,
+    runtime: &Path,
+    variants: &[(&Ident, &Type)],
+    sound: bool,
+) -> TokenStream {
     let (name, visibility) = (&input.ident, &input.vis);
     let (variants, types): (Vec<&Ident>, Vec<&Type>) = variants.iter().copied().unzip();
-    let objects = Vec::from_iter(types.iter().map(|ty| quote!(<#ty as #runtime::Serializable>)));
+    let items = [quote!(LAYOUT), quote!(TYPE_ID), quote!(write_object), quote!(read_variant)];
+    let [layouts, ids, writes, reads] = items.map(|item| {
+        let of_type = |ty| runtime::item_of(ty, runtime, "Serializable", item.clone());
+        Vec::from_iter(types.iter().copied().map(of_type))
+    });
+    let refused_variants = (!sound).then(|| quote!(_ => ::core::unreachable!(),));
+    let distinct = ids_are_distinct(runtime, &variants, &ids);
     let (option, result) = (quote!(::core::option::Option), quote!(::core::result::Result));
-    let repeated = format!("two messages in `{name}` have the same type ID");
     quote! {
         #[automatically_derived]
-        #[allow(unused_variables)]
+        #[allow(unused_variables, unreachable_patterns)]
         impl #runtime::Protocol for #name {
             #[inline]
             fn layout(this: &Self) -> &'static #runtime::derived::Layout {
-                match *this { #(Self::#variants(_) => #objects::LAYOUT,)* }
+                match *this { #(Self::#variants(_) => #layouts,)* #refused_variants }
             }
 
             #[inline]
             fn layout_by_id(id: u16) -> #option<&'static #runtime::derived::Layout> {
                 match id {
-                    #(#objects::TYPE_ID => #option::Some(#objects::LAYOUT),)*
+                    #(#ids => #option::Some(#layouts),)*
                     _ => #option::None,
                 }
             }
@@ -78,9 +97,7 @@ fn emit(input: &DeriveInput, runtime: &Path, variants: &[(&Ident, &Type)]) -> To
                 input: &mut &[u8],
             ) -> #option<Self> {
                 match id {
-                    #(#objects::TYPE_ID => {
-                        #runtime::derived::read_variant::<_, _, __M>(input, Self::#variants)
-                    })*
+                    #(#ids => #reads::<_, __M>(input, Self::#variants),)*
                     _ => #option::None,
                 }
             }
@@ -92,7 +109,8 @@ fn emit(input: &DeriveInput, runtime: &Path, variants: &[(&Ident, &Type)]) -> To
                 form: #runtime::Form,
             ) -> #result<(), #runtime::Error> {
                 match *this {
-                    #(Self::#variants(ref message) => #objects::write_object(message, out, form),)*
+                    #(Self::#variants(ref message) => #writes(message, out, form),)*
+                    #refused_variants
                 }
             }
         }
@@ -131,8 +149,20 @@ fn emit(input: &DeriveInput, runtime: &Path, variants: &[(&Ident, &Type)]) -> To
             }
         )*
 
-        const _: () = if !#runtime::derived::ids_are_distinct(&[#(#objects::TYPE_ID),*]) {
-            ::core::panic!(#repeated)
+        #distinct
+    }
+}
+
+/// Only rustc knows the IDs. It blames the first variant that repeats one.
+fn ids_are_distinct(runtime: &Path, variants: &[&Ident], ids: &[TokenStream]) -> TokenStream {
+    let arms = variants.iter().enumerate().map(|(index, name)| {
+        let message = format!("`{name}` has the same type ID as an earlier message");
+        quote_spanned!(name.span()=> #index => ::core::panic!(#message),)
+    });
+    quote! {
+        const _: () = match #runtime::derived::first_repeat(&[#(#ids),*]) {
+            #(#arms)*
+            _ => {}
         };
     }
 }

@@ -1,7 +1,9 @@
 //! `#[wire_enum]`.
 
+use std::collections::HashSet;
+
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::{Data, DeriveInput, Fields, Ident, Path, Variant};
@@ -10,6 +12,8 @@ use crate::errors::Errors;
 use crate::runtime;
 
 const INTEGERS: [&str; 8] = ["u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64"];
+const ARGUMENTS: &str =
+    "`wire_enum` takes one integer (`u8` to `u64`, `i8` to `i64`), `flags` and `crate`";
 
 struct Enum<'a> {
     input: &'a DeriveInput,
@@ -19,14 +23,17 @@ struct Enum<'a> {
     values: Vec<&'a Variant>,
 }
 
-pub(crate) fn expand(arguments: TokenStream, input: &DeriveInput) -> syn::Result<TokenStream> {
-    let model = parse(arguments, input)?;
+/// After a mistake the type is still emitted, so that its uses add no errors.
+pub(crate) fn expand(arguments: TokenStream, input: &DeriveInput) -> TokenStream {
+    let mut errors = Errors::default();
+    let model = parse(arguments, input, &mut errors);
     let (definition, field, debug) = (definition(&model), field(&model), debug(&model));
     let operators = model.flags.then(|| operators(&model));
-    Ok(quote!(#definition #field #debug #operators))
+    let errors = errors.to_compile_errors();
+    quote!(#errors #definition #field #debug #operators)
 }
 
-fn parse(arguments: TokenStream, input: &DeriveInput) -> syn::Result<Enum<'_>> {
+fn parse<'a>(arguments: TokenStream, input: &'a DeriveInput, errors: &mut Errors) -> Enum<'a> {
     let (mut integer, mut flags, mut runtime) = (None, false, runtime::default_path());
     let parser = syn::meta::parser(|meta| {
         match meta.path.require_ident()? {
@@ -35,30 +42,40 @@ fn parse(arguments: TokenStream, input: &DeriveInput) -> syn::Result<Enum<'_>> {
             name if integer.is_none() && INTEGERS.iter().any(|known| name == known) => {
                 integer = Some(name.clone());
             }
-            _ => return Err(meta.error("expected one of `u8` to `i64`, then `flags` or `crate`")),
+            _ => return Err(meta.error(ARGUMENTS)),
         }
         Ok(())
     });
-    parser.parse2(arguments)?;
-    let refuse = |message| syn::Error::new_spanned(&input.ident, message);
-    let integer = integer.ok_or_else(|| refuse("name the integer, as in `#[wire_enum(u8)]`"))?;
+    if errors.keep(parser.parse2(arguments)).is_some() && integer.is_none() {
+        errors.at(&input.ident, "name the integer, as in `#[wire_enum(u8)]`");
+    }
+    let integer = integer.unwrap_or_else(|| format_ident!("i64"));
+    Enum { input, runtime, integer, flags, values: values(input, errors) }
+}
+
+fn values<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Vec<&'a Variant> {
     let (Data::Enum(data), true) = (&input.data, input.generics.params.is_empty()) else {
-        return Err(refuse("`wire_enum` needs an enum that is not generic"));
+        errors.at(&input.ident, "`wire_enum` needs an enum that is not generic");
+        return Vec::new();
     };
-    let mut errors = Errors::default();
-    for Variant { ident, fields, discriminant, .. } in &data.variants {
+    let (mut values, mut names) = (Vec::new(), HashSet::new());
+    for value @ Variant { ident, fields, discriminant, .. } in &data.variants {
         if !matches!(fields, Fields::Unit) || discriminant.is_none() {
             errors.at(ident, format!("a value is a name and a number, as in `{ident} = 1`"));
         }
+        if names.insert(ident.unraw()) {
+            values.push(value);
+        } else {
+            errors.at(ident, format!("`{ident}` is given twice; rename one"));
+        }
     }
-    errors.finish()?;
-    Ok(Enum { input, runtime, integer, flags, values: data.variants.iter().collect() })
+    values
 }
 
 fn definition(Enum { input, integer, values, .. }: &Enum<'_>) -> TokenStream {
     let DeriveInput { attrs, vis, ident: name, .. } = input;
     let constants = values.iter().map(|Variant { attrs, ident, discriminant, .. }| {
-        let value = discriminant.as_ref().map(|(_, value)| value);
+        let value = discriminant.as_ref().map_or(quote!(0), |(_, value)| quote!(#value));
         quote!(#(#attrs)* #vis const #ident: Self = Self(#value);)
     });
     quote! {
@@ -79,6 +96,7 @@ fn field(Enum { input, runtime, integer, .. }: &Enum<'_>) -> TokenStream {
     let integer = quote!(<#integer as #runtime::Field>);
     quote! {
         #[automatically_derived]
+        #[diagnostic::do_not_recommend]
         impl #runtime::Field for #name {
             type Ref<'a> = Self;
             type Arg<'a> = Self;

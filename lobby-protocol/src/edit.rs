@@ -28,7 +28,8 @@ use crate::{Field, Flags, Header, Serializable};
 ///
 /// Leaking one with [`mem::forget`] resets the object that it was changing, for reader and writer
 /// alike.
-pub struct Edit<'a, T: Field> {
+// No bound on `T`, or an unsupported field type would be reported here a second time.
+pub struct Edit<'a, T> {
     slot: &'a mut T,
     mark: Mark<'a>,
     loan: Option<Loan<T>>,
@@ -40,6 +41,16 @@ struct Loan<T> {
     object: T,
     ticket: u32,
     was_marked: bool,
+    settle: fn(&mut T, u32) -> bool,
+}
+
+/// Takes back an object that was lent out. Returns whether it has anything to send.
+fn settle<T: Serializable>(object: &mut T, ticket: u32) -> bool {
+    let intact = mem::take(&mut T::header_of_mut(object).ticket) == ticket;
+    if !intact {
+        object.mark_dirty();
+    }
+    !intact || object.is_dirty()
 }
 
 /// The field's bit in the flag of the object that owns it.
@@ -80,7 +91,7 @@ impl Mark<'_> {
 
 /// The body of every `field_mut()`.
 #[inline]
-pub fn edit<'a, T: Field, F: Flags>(
+pub fn edit<'a, T, F: Flags>(
     header: &'a mut Header<F>,
     index: usize,
     slot: &'a mut T,
@@ -88,7 +99,7 @@ pub fn edit<'a, T: Field, F: Flags>(
     Edit { slot, mark: Mark { flags: &mut header.flags, bit: 1 << index }, loan: None }
 }
 
-impl<T: Field> Deref for Edit<'_, T> {
+impl<T> Deref for Edit<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -105,22 +116,22 @@ impl<T: Serializable> DerefMut for Edit<'_, T> {
                 id => id,
             };
             T::header_of_mut(&mut object).ticket = ticket;
-            Loan { object, ticket, was_marked: self.mark.put(true) }
+            Loan { object, ticket, was_marked: self.mark.put(true), settle }
         });
         &mut loan.object
     }
 }
 
-impl<T: Field> Drop for Edit<'_, T> {
+impl<T> Drop for Edit<'_, T> {
     fn drop(&mut self) {
-        if let Some(Loan { object, ticket, was_marked }) = self.loan.take() {
+        if let Some(Loan { object, ticket, was_marked, settle }) = self.loan.take() {
             *self.slot = object;
-            self.mark.put(T::settle(self.slot, ticket) || was_marked);
+            self.mark.put(settle(self.slot, ticket) || was_marked);
         }
     }
 }
 
-impl<T: Field + fmt::Debug> fmt::Debug for Edit<'_, T> {
+impl<T: fmt::Debug> fmt::Debug for Edit<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         T::fmt(self, f)
     }

@@ -77,7 +77,7 @@ pub mod derived {
     pub use crate::edit::edit;
     pub use crate::field::enums::{debug_flags, debug_value};
     pub use crate::form::Mode;
-    pub use crate::protocol::{ids_are_distinct, read_variant};
+    pub use crate::protocol::first_repeat;
     pub use crate::shape::{FieldLayout, Layout, Shape};
     pub use crate::visit::{Source, Visit, VisitMut, VisitPair};
 }

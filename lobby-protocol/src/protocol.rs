@@ -4,7 +4,7 @@ use crate::error::{Cause, Error, Step};
 use crate::form::{Mode, in_mode};
 use crate::scan::diagnose;
 use crate::shape::Layout;
-use crate::{Buffer, Field, Form, Reader};
+use crate::{Buffer, Form, Reader};
 
 /// An enum that holds any message of a schema, such as [`Message`](crate::messages::Message). Get
 /// it from [`#[derive(Protocol)]`](macro@crate::Protocol).
@@ -78,21 +78,12 @@ fn standalone(layout: &'static Layout) -> Result<&'static Layout, Error> {
     }
 }
 
-/// Whether no type ID occurs twice.
-pub const fn ids_are_distinct(mut ids: &[u16]) -> bool {
-    let mut seen = [false; 1 << 16];
-    while let [id, rest @ ..] = ids {
-        if seen[*id as usize] {
-            return false;
-        }
-        (seen[*id as usize], ids) = (true, rest);
+/// The index of the first type ID that occurred before, or the length if none did.
+pub const fn first_repeat(ids: &[u16]) -> usize {
+    let (mut seen, mut index) = ([false; 1 << 16], 0);
+    while index < ids.len() && !seen[ids[index] as usize] {
+        seen[ids[index] as usize] = true;
+        index += 1;
     }
-    true
-}
-
-/// One arm of `read_variant`. As a call it keeps each message's temporaries out of that function's
-/// stack frame, which in a debug build would grow with the schema.
-#[inline]
-pub fn read_variant<P, O: Field, M: Mode>(input: &mut &[u8], wrap: impl Fn(O) -> P) -> Option<P> {
-    O::read::<M>(input).map(wrap)
+    index
 }

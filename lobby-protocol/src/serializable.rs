@@ -13,8 +13,16 @@ use crate::{Buffer, Field, Flags, Form, Header, Reader};
 /// [`#[derive(Serializable)]`](macro@crate::Serializable).
 ///
 /// A reader that applies each of a writer's deltas, once and in order, stays equal to it. The
-/// writer's part is to call [`clear_dirty`](Self::clear_dirty) only after it has sent the delta.
-#[diagnostic::on_unimplemented(note = "add `#[derive(Serializable)]` to `{Self}`")]
+/// writer's part is to call [`clear_dirty`](Self::clear_dirty) only after it has sent the delta, and to
+/// call [`mark_dirty`](Self::mark_dirty) if it overwrites the outermost object, as with `=`.
+// Worded as for `Field`: rustc blames either trait for a bad field, and prints equal errors once.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be serialized here",
+    label = "unsupported type",
+    note = "a message is a struct with `#[derive(Serializable)]`",
+    note = "a field is a message, `i8` to `i64`, `u8` to `u64`, `f32`, `f64`, `bool`, `String`, \
+            `SocketAddr`, a `#[wire_enum]`, or a `Vec`, `Option` or array of those"
+)]
 pub trait Serializable: Sized + 'static {
     /// The dirty flag's integer: `u8`, unless the [`Header`] says otherwise.
     type Flags: Flags;
@@ -107,6 +115,14 @@ pub trait Serializable: Sized + 'static {
     #[inline]
     fn mark_dirty(&mut self) {
         Self::set_dirty(self, true);
+    }
+
+    /// One arm of `Protocol::read_variant`. As a call it keeps each message's temporaries out of
+    /// that function's stack frame, which in a debug build would grow with the schema.
+    #[doc(hidden)]
+    #[inline]
+    fn read_variant<P, M: Mode>(input: &mut &[u8], wrap: impl Fn(Self) -> P) -> Option<P> {
+        Self::read::<M>(input).map(wrap)
     }
 
     #[doc(hidden)]

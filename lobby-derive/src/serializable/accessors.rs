@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 
-use super::emit::as_field;
+use super::emit::field_item;
 use super::model::{Field, Looks, Object};
+use crate::runtime::blamed_on;
 
 struct Method {
     name: Ident,
@@ -31,13 +33,14 @@ pub(super) fn stubs(object: &Object<'_>) -> TokenStream {
 
 fn block(object: &Object<'_>, methods: impl Iterator<Item = Method>) -> TokenStream {
     let (name, visibility) = (&object.input.ident, &object.input.vis);
+    let (parameters, arguments, bounds) = object.input.generics.split_for_impl();
     let methods = methods.map(|Method { name, docs, signature, body }| {
         quote!(#docs #[inline] #visibility fn #name #signature { #body })
     });
     quote! {
         #[automatically_derived]
         #[allow(dead_code, unused_variables, non_snake_case, clippy::all)]
-        impl #name {
+        impl #parameters #name #arguments #bounds {
             #(#methods)*
         }
     }
@@ -51,12 +54,31 @@ fn methods<'a>(object: &'a Object<'_>) -> impl Iterator<Item = Method> + 'a {
 
 /// What a field's getter gives and its setter takes.
 fn passed_as(object: &Object<'_>, field: &Field<'_>) -> (TokenStream, TokenStream) {
-    let (ty, as_field) = (&field.source.ty, as_field(object, field));
+    let (ty, item) = (&field.source.ty, |item| field_item(object, field, item));
     match field.looks() {
         Looks::Scalar => (quote!(#ty), quote!(#ty)),
         Looks::Text => (quote!(&str), quote!(&str)),
-        Looks::Other => (quote!(#as_field::Ref<'_>), quote!(#as_field::Arg<'_>)),
+        // A parameter of a struct that was refused as generic is not known to be a `Field`.
+        Looks::Other if !object.input.generics.params.is_empty() => (quote!(#ty), quote!(#ty)),
+        Looks::Other => (item(quote!(Ref<'_>)), item(quote!(Arg<'_>))),
     }
+}
+
+/// A call of one of `Field`'s functions.
+fn call(
+    object: &Object<'_>,
+    field: &Field<'_>,
+    name: TokenStream,
+    with: TokenStream,
+) -> TokenStream {
+    let function = field_item(object, field, name);
+    blamed_on(&field.source.ty, quote!(#function(#with)))
+}
+
+/// A parameter as an argument. It is wrapped because a lone token cannot span the field's type.
+fn pass(field: &Field<'_>, parameter: &Ident) -> TokenStream {
+    let ty = &field.source.ty;
+    blamed_on(ty, quote_spanned!(ty.span()=> ::core::convert::identity(#parameter)))
 }
 
 fn constructor(object: &Object<'_>) -> Method {
@@ -64,15 +86,18 @@ fn constructor(object: &Object<'_>) -> Method {
     let header = object.headers.first().map(|header| header.name);
     let names = Vec::from_iter(object.fields.iter().map(|field| field.name));
     let arguments = object.fields.iter().map(|field| passed_as(object, field).1);
-    let types = object.fields.iter().map(|field| as_field(object, field));
+    let values = object.fields.iter().map(|field| {
+        let argument = pass(field, field.name);
+        call(object, field, quote!(from_arg), argument)
+    });
     Method {
-        name: Ident::new("new", proc_macro2::Span::call_site()),
+        name: format_ident!("new"),
         docs: quote!(#[doc = " An object with a fresh unique ID and every field dirty."]),
         signature: quote!((#(#names: #arguments),*) -> Self),
         body: quote! {
             let mut object = Self {
                 #header: ::core::default::Default::default(),
-                #(#names: #types::from_arg(#names),)*
+                #(#names: #values,)*
             };
             #runtime::Serializable::mark_dirty(&mut object);
             object
@@ -83,7 +108,10 @@ fn constructor(object: &Object<'_>) -> Method {
 fn of_field(object: &Object<'_>, index: usize, field: &Field<'_>) -> Vec<Method> {
     let (runtime, name, ty) = (&object.runtime, field.name, &field.source.ty);
     let header = object.headers.first().map(|header| header.name);
-    let (index, as_field) = (Literal::usize_unsuffixed(index), as_field(object, field));
+    let index = Literal::usize_unsuffixed(index);
+    let value = pass(field, &format_ident!("value"));
+    let get = call(object, field, quote!(get), quote!(&self.#name));
+    let set = call(object, field, quote!(set), quote!(&mut self.#name, #value));
     let (gives, takes) = passed_as(object, field);
     let doc = |text: &str| {
         let text = text.replace("{}", &name.unraw().to_string());
@@ -94,13 +122,13 @@ fn of_field(object: &Object<'_>, index: usize, field: &Field<'_>) -> Vec<Method>
         name: name.clone(),
         docs: if own_docs.is_empty() { doc(" The field `{}`.") } else { quote!(#(#own_docs)*) },
         signature: quote!((&self) -> #gives),
-        body: quote!(#as_field::get(&self.#name)),
+        body: get,
     };
     let setter = Method {
         name: field.setter(),
         docs: doc(" Sets `{}`, and marks it dirty if that changes it."),
         signature: quote!((&mut self, value: #takes)),
-        body: quote!(self.#header.note_change(#index, #as_field::set(&mut self.#name, value));),
+        body: quote!(self.#header.note_change(#index, #set);),
     };
     let editor = field.editor().map(|editor| Method {
         name: editor,

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use syn::Visibility;
 use syn::ext::IdentExt;
+use syn::{GenericArgument, Ident, PathArguments, Type, Visibility};
 
 use super::model::Object;
 use crate::errors::Errors;
@@ -28,6 +28,7 @@ const TAKEN: &[&str] = &[
 pub(super) fn check(object: &Object<'_>, errors: &mut Errors) {
     has_a_usable_id(object, errors);
     is_not_generic(object, errors);
+    does_not_contain_itself(object, errors);
     has_one_header(object, errors);
     fields_fit_the_flag(object, errors);
     fields_are_private(object, errors);
@@ -59,6 +60,33 @@ fn is_not_generic(object: &Object<'_>, errors: &mut Errors) {
     }
 }
 
+/// A longer cycle is out of a macro's sight; rustc refuses it when it evaluates the layout.
+fn does_not_contain_itself(object: &Object<'_>, errors: &mut Errors) {
+    let name = &object.input.ident;
+    for ty in object.fields.iter().filter_map(|field| mention_of(name, &field.source.ty)) {
+        let problem = format!("`{name}` contains itself, so a sender could nest it without end");
+        errors.at(ty, format!("{problem}; keep the parts in a flat `Vec`, linked by index"));
+    }
+}
+
+fn mention_of<'a>(name: &Ident, ty: &'a Type) -> Option<&'a Type> {
+    match ty {
+        Type::Path(ty_path) if ty_path.path.is_ident(name) || ty_path.path.is_ident("Self") => {
+            Some(ty)
+        }
+        Type::Path(ty) => match &ty.path.segments.last()?.arguments {
+            PathArguments::AngleBracketed(list) => list.args.iter().find_map(|arg| match arg {
+                GenericArgument::Type(ty) => mention_of(name, ty),
+                _ => None,
+            }),
+            _ => None,
+        },
+        Type::Array(array) => mention_of(name, &array.elem),
+        Type::Group(group) => mention_of(name, &group.elem),
+        _ => None,
+    }
+}
+
 fn has_one_header(object: &Object<'_>, errors: &mut Errors) {
     let name = &object.input.ident;
     let Some((first, others)) = object.headers.split_first() else {
@@ -68,6 +96,9 @@ fn has_one_header(object: &Object<'_>, errors: &mut Errors) {
         }
         return;
     };
+    if first.header_mark.is_none() && object.understood {
+        errors.at(first.name, "mark the header with `#[serializable(header)]`");
+    }
     if object.flag_type().is_none() {
         let message =
             "the header must be a `Header`, `Header<u16>`, `Header<u32>` or `Header<u64>`";

@@ -1,17 +1,16 @@
 //! The `Serializable` impl: a layout, and four lists of the fields. The runtime does the rest.
 
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 
 use super::accessors;
 use super::model::{Field, Object};
+use crate::runtime;
 
-/// `<T as Field>`, placed so that rustc blames the field's type.
-pub(super) fn as_field(object: &Object<'_>, field: &Field<'_>) -> TokenStream {
-    let (ty, runtime) = (&field.source.ty, &object.runtime);
-    quote_spanned!(ty.span()=> <#ty as #runtime::Field>)
+/// `<T as Field>::item`, for the field's type.
+pub(super) fn field_item(object: &Object<'_>, field: &Field<'_>, item: TokenStream) -> TokenStream {
+    runtime::item_of(&field.source.ty, &object.runtime, "Field", item)
 }
 
 pub(super) fn object(object: &Object<'_>) -> TokenStream {
@@ -21,16 +20,19 @@ pub(super) fn object(object: &Object<'_>) -> TokenStream {
     };
     let header = header.name;
     let names = Vec::from_iter(object.fields.iter().map(|field| field.name));
-    let types = Vec::from_iter(object.fields.iter().map(|field| as_field(object, field)));
+    let items = [quote!(build), quote!(visit), quote!(visit_mut), quote!(visit_pair)];
+    let [build, visit, visit_mut, visit_pair] = items.map(|item| {
+        Vec::from_iter(object.fields.iter().map(|field| field_item(object, field, item.clone())))
+    });
     let index = Vec::from_iter((0..names.len()).map(Literal::usize_unsuffixed));
     let layout = layout(object, &quote!(#flags));
     let bounds = object.fields.iter().filter_map(|field| bound_applies(object, field));
     let accessors = accessors::emit(object);
-    // Hygienic, so that no constant of the user's turns a parameter into a pattern.
-    quote_spanned! {Span::mixed_site()=>
+    quote! {
         #accessors
 
         #[automatically_derived]
+        #[diagnostic::do_not_recommend]
         impl #runtime::Serializable for #name {
             type Flags = #flags;
             const LAYOUT: &'static #runtime::derived::Layout = &#layout;
@@ -52,7 +54,7 @@ pub(super) fn object(object: &Object<'_>) -> TokenStream {
             ) -> ::core::result::Result<Self, __S::Stop> {
                 ::core::result::Result::Ok(Self {
                     #header: header,
-                    #(#names: #types::build(_source, #index)?,)*
+                    #(#names: #build(_source, #index)?,)*
                 })
             }
 
@@ -62,7 +64,7 @@ pub(super) fn object(object: &Object<'_>) -> TokenStream {
                 _other: &Self,
                 _visitor: &mut __V,
             ) -> ::core::result::Result<(), __V::Stop> {
-                #(#types::visit(_visitor, #index, &_this.#names, &_other.#names)?;)*
+                #(#visit(_visitor, #index, &_this.#names, &_other.#names)?;)*
                 ::core::result::Result::Ok(())
             }
 
@@ -71,7 +73,7 @@ pub(super) fn object(object: &Object<'_>) -> TokenStream {
                 _this: &mut Self,
                 _visitor: &mut __V,
             ) {
-                #(#types::visit_mut(_visitor, #index, &mut _this.#names);)*
+                #(#visit_mut(_visitor, #index, &mut _this.#names);)*
             }
 
             #[inline]
@@ -80,7 +82,7 @@ pub(super) fn object(object: &Object<'_>) -> TokenStream {
                 _new: &mut Self,
                 _visitor: &mut __V,
             ) {
-                #(#types::visit_pair(_visitor, #index, &mut _this.#names, &mut _new.#names);)*
+                #(#visit_pair(_visitor, #index, &mut _this.#names, &mut _new.#names);)*
             }
         }
 
@@ -95,12 +97,13 @@ fn layout(object: &Object<'_>, flags: &TokenStream) -> TokenStream {
     let name = object.input.ident.unraw().to_string();
     let id = object.id.as_ref().map(number);
     let fields = object.fields.iter().map(|field| {
-        let (name, ty) = (field.name.unraw().to_string(), as_field(object, field));
+        let name = field.name.unraw().to_string();
+        let shape = field_item(object, field, quote!(SHAPE));
         let max_len = match field.max_len.as_ref().map(number) {
             Some(max_len) => quote!(::core::option::Option::Some(#max_len)),
             None => quote!(::core::option::Option::None),
         };
-        quote!(#runtime::derived::FieldLayout { name: #name, shape: #ty::SHAPE, max_len: #max_len })
+        quote!(#runtime::derived::FieldLayout { name: #name, shape: #shape, max_len: #max_len })
     });
     quote! {
         #runtime::derived::Layout {
@@ -119,26 +122,25 @@ fn number(literal: &syn::LitInt) -> u16 {
 }
 
 fn bound_applies(object: &Object<'_>, field: &Field<'_>) -> Option<TokenStream> {
-    let ty = as_field(object, field);
+    let shape = field_item(object, field, quote!(SHAPE));
     let message = "`max_len` bounds a string or a vector; remove it from this field";
     Some(quote_spanned! {field.max_len.as_ref()?.span()=>
-        const _: () = if !#ty::SHAPE.has_length() { ::core::panic!(#message) };
+        const _: () = if !#shape.has_length() { ::core::panic!(#message) };
     })
 }
 
 /// What stands in after an error, so that the type's uses add no errors of their own.
 pub(super) fn stub(object: &Object<'_>) -> TokenStream {
     let (name, runtime) = (&object.input.ident, &object.runtime);
-    if !object.input.generics.params.is_empty() {
-        return TokenStream::new();
-    }
+    let (parameters, arguments, bounds) = object.input.generics.split_for_impl();
+    let bounds = bounds.map(|clause| &clause.predicates);
     let flags = object.flag_type().map_or(quote!(u8), |flags| quote!(#flags));
     let never = quote!({ ::core::unreachable!() });
     let accessors = accessors::stubs(object);
     quote! {
         #accessors
 
-        impl #runtime::Serializable for #name {
+        impl #parameters #runtime::Serializable for #name #arguments where Self: 'static, #bounds {
             type Flags = #flags;
             const LAYOUT: &'static #runtime::derived::Layout = &#runtime::derived::Layout {
                 name: "", id: 0, standalone: true, flag_bytes: 1, fields: &[],

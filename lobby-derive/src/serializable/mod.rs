@@ -14,12 +14,7 @@ pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let object = model::Object::parse(input, &mut errors);
     check::check(&object, &mut errors);
-    match errors.finish() {
-        Ok(()) => emit::object(&object),
-        Err(error) => {
-            let mut output = error.to_compile_error();
-            output.extend(emit::stub(&object));
-            output
-        }
-    }
+    let mut output = errors.to_compile_errors();
+    output.extend(if errors.count() == 0 { emit::object(&object) } else { emit::stub(&object) });
+    output
 }

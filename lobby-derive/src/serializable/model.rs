@@ -45,10 +45,14 @@ impl<'a> Object<'a> {
             "crate" => once(&mut runtime, runtime::parse_path(&meta)?, &meta),
             _ => Err(unknown(&meta, "a struct takes `id`, `standalone` and `crate`")),
         });
-        let (headers, fields) = named_fields(input, errors)
+        let (mut headers, mut fields): (Vec<_>, Vec<_>) = named_fields(input, errors)
             .into_iter()
             .filter_map(|field| Field::parse(field, errors))
             .partition(|field| field.header_mark.is_some());
+        if headers.is_empty() {
+            // `check` asks for the missing attribute. As a field it would add a second error.
+            headers.extend(fields.extract_if(.., |field| field.looks_like_a_header()).take(1));
+        }
         Self {
             input,
             runtime: runtime.unwrap_or_else(runtime::default_path),
@@ -99,10 +103,14 @@ impl<'a> Field<'a> {
         }
     }
 
+    fn looks_like_a_header(&self) -> bool {
+        last_segment(&self.source.ty).is_some_and(|segment| segment.ident == "Header")
+    }
+
     /// A bare `Text` or `String` may be the user's own message, so only a path is believed.
     fn is_from(&self, crates: &[&str]) -> bool {
-        let Type::Path(ty) = &self.source.ty else { return false };
-        ty.path.segments.first().is_some_and(|root| crates.iter().any(|name| root.ident == name))
+        let root = path_of(&self.source.ty).and_then(|path| path.segments.first());
+        root.is_some_and(|root| crates.iter().any(|name| root.ident == name))
     }
 
     pub(super) fn setter(&self) -> Ident {
@@ -117,9 +125,14 @@ impl<'a> Field<'a> {
 }
 
 fn last_segment(ty: &Type) -> Option<&syn::PathSegment> {
+    path_of(ty)?.segments.last()
+}
+
+/// Looks through the invisible brackets that `macro_rules!` puts around a type.
+fn path_of(ty: &Type) -> Option<&Path> {
     match ty {
-        Type::Path(ty) => ty.path.segments.last(),
-        Type::Group(group) => last_segment(&group.elem),
+        Type::Path(ty) => Some(&ty.path),
+        Type::Group(group) => path_of(&group.elem),
         _ => None,
     }
 }

@@ -27,10 +27,11 @@ use crate::visit::{Source, Visit, VisitMut, VisitPair};
 /// Only this crate and its macros implement it.
 // The functions take no `self`, so that they never shadow a getter or a method of `Vec`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a field of a `Serializable` struct",
-    label = "unsupported field type",
-    note = "use `i8` to `i64`, `u8` to `u64`, `f32`, `f64`, `bool`, `String`, `SocketAddr`, a \
-            `#[wire_enum]`, another `Serializable` struct, or a `Vec`, `Option` or array of those"
+    message = "`{Self}` cannot be serialized here",
+    label = "unsupported type",
+    note = "a message is a struct with `#[derive(Serializable)]`",
+    note = "a field is a message, `i8` to `i64`, `u8` to `u64`, `f32`, `f64`, `bool`, `String`, \
+            `SocketAddr`, a `#[wire_enum]`, or a `Vec`, `Option` or array of those"
 )]
 pub trait Field: Sized + 'static {
     /// What the getter gives.
@@ -100,13 +101,6 @@ pub trait Field: Sized + 'static {
     #[inline]
     fn merge(this: &mut Self, new: &mut Self) {
         mem::swap(this, new);
-    }
-
-    /// Takes back an object that an `Edit` lent out. Returns whether it has anything to send.
-    #[doc(hidden)]
-    #[inline]
-    fn settle(_this: &mut Self, _ticket: u32) -> bool {
-        false
     }
 
     #[doc(hidden)]

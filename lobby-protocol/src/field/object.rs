@@ -108,14 +108,6 @@ impl<O: Serializable> Field for O {
         O::visit_field_pairs(this, new, &mut Merge(Flagged::of::<O>(carried)));
         O::header_of_mut(this).add_flags(carried);
     }
-
-    fn settle(this: &mut Self, ticket: u32) -> bool {
-        let intact = mem::take(&mut O::header_of_mut(this).ticket) == ticket;
-        if !intact {
-            Self::set_dirty(this, true);
-        }
-        !intact || this.is_dirty()
-    }
 }
 
 #[inline]

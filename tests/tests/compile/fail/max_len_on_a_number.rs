@@ -1,0 +1,16 @@
+use lobby_protocol::{Header, Serializable};
+
+#[derive(Serializable)]
+#[serializable(id = 40)]
+struct Score {
+    #[serializable(header)]
+    header: Header,
+    #[serializable(max_len = 4)]
+    points: i32,
+}
+
+fn main() {
+    let mut score = Score::new(1);
+    score.clear_dirty();
+    score.set_points(score.points() + 1);
+}

@@ -1,0 +1,13 @@
+use lobby_protocol::Serializable;
+
+#[derive(Serializable)]
+#[serializable(id = 40)]
+struct Score {
+    points: i32,
+}
+
+fn main() {
+    let mut score = Score::new(1);
+    score.clear_dirty();
+    score.set_points(score.points() + 1);
+}

@@ -1,0 +1,14 @@
+use lobby_protocol::{Header, Protocol, Serializable};
+
+#[derive(Serializable)]
+#[serializable(id = 40)]
+struct Score {
+    #[serializable(header)]
+    header: Header,
+    points: i32,
+}
+
+#[derive(Protocol)]
+struct Any(Score);
+
+fn main() {}

@@ -1,0 +1,27 @@
+use lobby_protocol::{Header, Protocol, Serializable};
+
+#[derive(Serializable)]
+#[serializable(id = 40)]
+struct Score {
+    #[serializable(header)]
+    header: Header,
+    points: i32,
+}
+
+#[derive(Serializable)]
+#[serializable(id = 40)]
+struct Round {
+    #[serializable(header)]
+    header: Header,
+    points: i32,
+}
+
+#[derive(Protocol)]
+enum Any {
+    Score(Score),
+    Round(Round),
+}
+
+fn main() {
+    let _ = Any::decode(&[], lobby_protocol::Form::Plain);
+}

@@ -1,0 +1,19 @@
+use lobby_protocol::{Header, Protocol, Serializable};
+
+#[derive(Serializable)]
+#[serializable(id = 40)]
+struct Score {
+    #[serializable(header)]
+    header: Header,
+    points: i32,
+}
+
+#[derive(Protocol)]
+#[protocol(version = 2)]
+enum Any {
+    Score(Score),
+}
+
+fn main() {
+    let _ = Any::decode(&[], lobby_protocol::Form::Plain);
+}

@@ -1,0 +1,9 @@
+use lobby_protocol::Serializable;
+
+#[derive(Serializable)]
+#[serializable(id = 40)]
+union Bits {
+    number: u32,
+}
+
+fn main() {}

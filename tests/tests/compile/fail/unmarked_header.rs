@@ -1,0 +1,14 @@
+use lobby_protocol::{Header, Serializable};
+
+#[derive(Serializable)]
+#[serializable(id = 40)]
+struct Score {
+    header: Header,
+    points: i32,
+}
+
+fn main() {
+    let mut score = Score::new(1);
+    score.clear_dirty();
+    score.set_points(score.points() + 1);
+}

@@ -1,0 +1,16 @@
+use lobby_protocol::{Header, Serializable, wire_enum};
+
+#[wire_enum(u8)]
+enum Team {
+    Red(u8) = 1,
+}
+
+#[derive(Serializable)]
+#[serializable(id = 40)]
+struct Score {
+    #[serializable(header)]
+    header: Header,
+    team: Team,
+}
+
+fn main() {}
