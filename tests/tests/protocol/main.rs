@@ -1,0 +1,30 @@
+//! The wire runtime, through its public API.
+
+mod api;
+mod edits;
+mod malformed;
+mod replication;
+mod vectors;
+mod world;
+
+use lobby_protocol::{Buffer, Error, Form, Reader, Serializable};
+
+fn bytes_of(object: &impl Serializable, form: Form) -> Vec<u8> {
+    let mut out = Buffer::new();
+    object.write_object(&mut out, form).unwrap();
+    out.as_slice().to_vec()
+}
+
+/// Reads what `from` writes into `into`.
+fn send<T: Serializable>(from: &T, into: &mut T, form: Form) -> Result<(), Error> {
+    let bytes = bytes_of(from, form);
+    let mut input = Reader::new(&bytes);
+    into.read_object(&mut input, form)?;
+    assert_eq!(input.remaining(), 0);
+    Ok(())
+}
+
+/// Values by their bits, unique IDs and flags: all that `==` sees and all that it does not.
+fn state_of(object: &impl Serializable) -> [Vec<u8>; 2] {
+    [Form::Full, Form::Delta].map(|form| bytes_of(object, form))
+}
