@@ -51,6 +51,7 @@ pub struct Options {
 /// ```
 #[derive(Debug)]
 pub struct Client {
+    mode: Mode,
     link: Link,
     base: Base,
     /// The latest time given, which is the deadline for work that is due at once.
@@ -85,7 +86,7 @@ impl Client {
             Mode::Auto | Mode::Selective => Form::Delta,
         };
         let (link, base) = (Link::new(distinct), Base::new(form, now));
-        Ok(Self { link, base, now, last_id: 0, outgoing: Buffer::new() })
+        Ok(Self { mode: options.mode, link, base, now, last_id: 0, outgoing: Buffer::new() })
     }
 
     /// Measures the round trip. It ends in [`Event::Pong`] or [`Event::TimedOut`].
@@ -171,6 +172,14 @@ impl Client {
     /// The next event.
     pub fn poll_event(&mut self) -> Option<Event> {
         self.link.events.pop_front()
+    }
+
+    pub(crate) fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    pub(crate) fn report_unreadable(&mut self, cause: String) {
+        self.link.events.push_back(Event::Unreadable { cause });
     }
 
     pub(crate) fn candidates(&self) -> &[SocketAddr] {

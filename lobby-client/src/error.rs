@@ -26,6 +26,9 @@ pub enum Error {
     /// The [`HostId`](crate::HostId) is not one of this client's.
     #[error("this client does not host that game")]
     NotHosted,
+    /// A stream carries only the selective form.
+    #[error("the plain form cannot travel over TCP")]
+    PlainOverTcp,
     /// The operating system refused a socket call.
     #[error("cannot use a socket")]
     Socket(#[source] io::Error),

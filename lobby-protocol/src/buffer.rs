@@ -60,6 +60,12 @@ impl Buffer {
         self.len = self.len.min(len);
     }
 
+    /// Forgets the first `count` bytes.
+    pub(crate) fn remove_front(&mut self, count: usize) {
+        self.storage.copy_within(count..self.len, 0);
+        self.len -= count;
+    }
+
     /// Appends bytes as they are.
     #[inline]
     pub fn write_bytes(&mut self, bytes: &[u8]) {

@@ -47,6 +47,8 @@ pub enum Cause {
     WrongTarget { held: u32, found: u32 },
     #[error("a partial object has nothing to update")]
     NoTarget,
+    #[error("a stream carries only the selective form")]
+    PlainOnStream,
 }
 
 impl Error {

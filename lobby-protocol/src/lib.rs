@@ -46,6 +46,7 @@ mod reader;
 mod scan;
 mod serializable;
 mod shape;
+mod stream;
 mod visit;
 
 /// The lobby's messages, generated from `schema/lobby.yaml`.
@@ -66,6 +67,7 @@ pub use lobby_derive::{Protocol, Serializable, wire_enum};
 pub use protocol::Protocol;
 pub use reader::Reader;
 pub use serializable::{Serializable, default_object};
+pub use stream::{StreamReader, StreamWriter};
 
 /// The most bytes in one message: what a UDP datagram holds over IPv4.
 pub const MAX_MESSAGE_LEN: usize = 65_507;

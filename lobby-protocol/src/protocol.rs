@@ -71,7 +71,7 @@ pub(crate) fn leading_layout<P: Protocol>(bytes: &[u8]) -> Result<&'static Layou
 }
 
 #[inline]
-fn standalone(layout: &'static Layout) -> Result<&'static Layout, Error> {
+pub(crate) fn standalone(layout: &'static Layout) -> Result<&'static Layout, Error> {
     match layout.standalone {
         true => Ok(layout),
         false => Err(Error::new(Cause::NotStandalone).within(Step::Start(layout.name))),

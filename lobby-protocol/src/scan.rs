@@ -17,6 +17,8 @@ pub(crate) struct Scanner {
     next: Option<(Item, Option<u16>)>,
     root: &'static str,
     open: Vec<Open>,
+    #[cfg(test)]
+    pub(crate) bytes_examined: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -89,7 +91,15 @@ impl<'a> Pieces<'a> {
 
 impl Scanner {
     pub(crate) fn new(form: Form) -> Self {
-        Self { form, at: 0, next: None, root: "", open: Vec::new() }
+        Self {
+            form,
+            at: 0,
+            next: None,
+            root: "",
+            open: Vec::new(),
+            #[cfg(test)]
+            bytes_examined: 0,
+        }
     }
 
     /// Goes to the start of a message.
@@ -129,10 +139,15 @@ impl Scanner {
         let Some((item, max_len)) = self.next else { return Ok(false) };
         let mut pieces = Pieces { bytes, start: self.at, end: self.at };
         let inner = match item {
-            Item::Root(layout) => self.object(layout, &mut pieces)?,
-            Item::Run(size) => pieces.take(size).map(|_| None)?,
-            Item::Value(shape) => self.value(shape, max_len, &mut pieces)?,
+            Item::Root(layout) => self.object(layout, &mut pieces),
+            Item::Run(size) => pieces.take(size).map(|_| None),
+            Item::Value(shape) => self.value(shape, max_len, &mut pieces),
         };
+        #[cfg(test)]
+        {
+            self.bytes_examined += pieces.end - self.at;
+        }
+        let inner = inner?;
         self.at = pieces.end;
         self.next = inner.map(|item| (item, None)).or_else(|| self.next_part());
         Ok(true)

@@ -54,6 +54,7 @@ impl Sender {
         let overhead = self.route.overhead();
         match self.standing {
             Standing::Trusted => MAX_MESSAGE_LEN,
+            Standing::Proven if self.route.is_stream() => MAX_MESSAGE_LEN,
             Standing::Proven => SAFE_DATAGRAM_LEN,
             Standing::Unproven => {
                 SAFE_DATAGRAM_LEN.min(AMPLIFICATION * (self.sent + overhead) - overhead)

@@ -6,6 +6,7 @@ use std::time::Duration;
 use ipnet::{IpNet, Ipv4Net};
 
 use crate::Error;
+use crate::source::Source;
 
 /// The server's settings. Start from [`Config::default`].
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +14,8 @@ use crate::Error;
 pub struct Config {
     /// Where to listen for UDP. If empty, port 5555 on IPv4 and, where the machine has it, IPv6.
     pub bind: Vec<SocketAddr>,
+    /// Where to listen for TCP, if at all.
+    pub tcp: Option<SocketAddr>,
     /// Networks whose senders cannot be forged, and are served at once and without limits.
     pub trust: Vec<IpNet>,
     /// How long a host may stay silent before its games go.
@@ -25,6 +28,14 @@ pub struct Config {
     pub max_games_per_address: usize,
     /// Replies each second to one untrusted address. Twice as many may come in a burst.
     pub replies_per_second: u32,
+    /// The most TCP connections.
+    pub max_connections: usize,
+    /// The most TCP connections from one untrusted address.
+    pub max_connections_per_address: usize,
+    /// How long a connection may go without a whole message. It is never less than `expiry`.
+    pub tcp_idle_timeout: Duration,
+    /// How long one message may take to arrive.
+    pub tcp_message_timeout: Duration,
 }
 
 impl Default for Config {
@@ -38,6 +49,11 @@ impl Default for Config {
             max_games: 100_000,
             max_games_per_address: 32,
             replies_per_second: 50,
+            tcp: None,
+            max_connections: 10_000,
+            max_connections_per_address: 32,
+            tcp_idle_timeout: Duration::from_secs(30),
+            tcp_message_timeout: Duration::from_secs(10),
         }
     }
 }
@@ -55,6 +71,11 @@ impl Config {
             return Ok(());
         };
         Err(Error::Config(problem))
+    }
+
+    /// The source whose limits apply to `ip`, unless it is trusted.
+    pub(crate) fn source_of(&self, ip: IpAddr) -> Option<Source> {
+        (!self.trusts(ip)).then(|| ip.into())
     }
 
     pub(crate) fn trusts(&self, ip: IpAddr) -> bool {

@@ -1,7 +1,8 @@
 //! Hosts that speak base messages: when to ping each, and when to give it up.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::collections::{BinaryHeap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::{Index, IndexMut};
 use std::time::{Duration, SystemTime};
@@ -30,7 +31,7 @@ pub(crate) struct Host {
     pub form: Form,
     /// Whether its games count towards its address's limit.
     limited: bool,
-    /// Its time ran out, and its games are being removed.
+    /// It was given up. Its games go first, and then its timer removes it.
     gone: bool,
     /// A bit for each of `pings` that is still unanswered.
     unanswered: u8,
@@ -52,7 +53,7 @@ struct SentPing {
 /// What a host's timer asks for.
 pub(crate) enum Duty {
     Ping(PingMsg),
-    /// Remove one of its games, or the host if it has none. It stays due until then.
+    /// Remove one of its games. It is asked until [`Hosts::note_dismantled`].
     Dismantle,
     Nothing,
 }
@@ -64,6 +65,8 @@ pub(crate) struct Hosts {
     hasher: RandomState,
     /// Exactly one for each host. It may be early, never late.
     timers: BinaryHeap<Reverse<(Time, HostId)>>,
+    /// Hosts that were given up and still have games.
+    leaving: VecDeque<HostId>,
 }
 
 impl Host {
@@ -141,7 +144,8 @@ impl Hosts {
     }
 
     pub(crate) fn next_due(&self) -> Option<Time> {
-        self.timers.peek().map(|Reverse((due, _))| *due)
+        let leaving = self.leaving.front().map(|_| Time::default());
+        leaving.or_else(|| self.timers.peek().map(|Reverse((due, _))| *due))
     }
 
     /// Serves the earliest timer, if it is due.
@@ -151,11 +155,19 @@ impl Hosts {
         wall: SystemTime,
         config: &Config,
     ) -> Option<(HostId, Duty)> {
+        if let Some(&id) = self.leaving.front() {
+            return Some((id, Duty::Dismantle));
+        }
         let mut timer = self.timers.peek_mut().filter(|timer| timer.0.0 <= now)?;
         let id = timer.0.1;
         let host = &mut self.hosts[id.0 as usize];
         let expires = host.renewed + config.expiry;
-        if host.gone || expires <= now {
+        if host.gone {
+            PeekMut::pop(timer);
+            self.hosts.remove(id.0 as usize);
+            return Some((id, Duty::Nothing));
+        }
+        if expires <= now {
             drop(timer);
             self.give_up(id);
             return Some((id, Duty::Dismantle));
@@ -166,7 +178,8 @@ impl Hosts {
     }
 
     /// From here on its address is a stranger's again.
-    fn give_up(&mut self, id: HostId) {
+    pub(crate) fn give_up(&mut self, id: HostId) {
+        self.leaving.push_back(id);
         self[id].gone = true;
         let hash = self.hasher.hash_one(self[id].route.remote());
         if let Ok(entry) = self.by_address.find_entry(hash, |&other| other == id) {
@@ -174,11 +187,9 @@ impl Hosts {
         }
     }
 
-    /// Forgets the host for which [`Self::poll`] has just asked to be dismantled.
-    pub(crate) fn remove_dismantled(&mut self) {
-        if let Some(Reverse((_, id))) = self.timers.pop() {
-            self.hosts.try_remove(id.0 as usize);
-        }
+    /// The host that [`Self::poll`] has just asked to dismantle has no games left.
+    pub(crate) fn note_dismantled(&mut self) {
+        self.leaving.pop_front();
     }
 }
 

@@ -15,6 +15,9 @@ struct Arguments {
     /// Listen for UDP here; may be repeated [default: port 5555, on IPv4 and IPv6]
     #[arg(long, value_name = "ADDR")]
     bind: Vec<SocketAddr>,
+    /// Also listen for TCP here, for players whose network blocks UDP
+    #[arg(long, value_name = "ADDR")]
+    tcp: Option<SocketAddr>,
     /// Serve this network at once and without limits; may be repeated [default: loopback]
     #[arg(long, value_name = "CIDR|none", value_parser = network)]
     trust: Vec<Option<IpNet>>,
@@ -40,7 +43,7 @@ fn network(text: &str) -> Result<Option<IpNet>, &'static str> {
 impl Arguments {
     fn into_config(self) -> Config {
         let mut config = Config::default();
-        config.bind = self.bind;
+        (config.bind, config.tcp) = (self.bind, self.tcp);
         if !self.trust.is_empty() {
             config.trust = self.trust.into_iter().flatten().collect();
         }
@@ -70,9 +73,10 @@ fn main() -> ExitCode {
 
 fn serve(arguments: Arguments) -> anyhow::Result<()> {
     let server = Server::bind(arguments.into_config())?;
-    for address in server.udp_addresses() {
+    let udp = server.udp_addresses().into_iter().map(|address| ("udp", address));
+    for (scheme, address) in udp.chain(server.tcp_address().map(|address| ("tcp", address))) {
         // Nobody may be reading, which is no reason not to serve.
-        let _ = writeln!(io::stdout(), "listening on udp://{address}");
+        let _ = writeln!(io::stdout(), "listening on {scheme}://{address}");
     }
     Ok(server.run()?)
 }

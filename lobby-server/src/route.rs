@@ -12,7 +12,13 @@ pub struct Route {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Via {
     /// On a wildcard socket, `local` is the address that the peer asked.
-    Udp { socket: u8, local: Option<IpAddr> },
+    Udp {
+        socket: u8,
+        local: Option<IpAddr>,
+    },
+    Tcp {
+        connection: u32,
+    },
 }
 
 impl Route {
@@ -35,6 +41,11 @@ impl Route {
     /// Whether both lead to one peer, which may ask at any of the server's addresses.
     pub(crate) fn is_same_peer(&self, other: &Self) -> bool {
         self.remote == other.remote
+            && (self.via == other.via || !(self.is_stream() || other.is_stream()))
+    }
+
+    pub(crate) fn is_stream(&self) -> bool {
+        matches!(self.via, Via::Tcp { .. })
     }
 
     /// The size of the IP and UDP headers on each datagram.

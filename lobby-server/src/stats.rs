@@ -26,6 +26,12 @@ reasons! {
     ReplyRate "reply_rate",
     ErrorRate "error_rate",
     Unsendable "unsendable_reply",
+    ConnectionLimit "connection_limit",
+    ConnectionLost "connection_lost",
+    SlowReader "slow_reader",
+    Dribbling "slow_message",
+    Idle "idle_connection",
+    AcceptFailed "accept_failed",
     SendFailed "send_failed",
     ReceiveFailed "receive_failed",
 }

@@ -117,7 +117,7 @@ impl Lobby {
             }
             Duty::Dismantle => match self.registry.any_of(id) {
                 Some(slot) => self.remove_game(id, slot),
-                None => self.hosts.remove_dismantled(),
+                None => self.hosts.note_dismantled(),
             },
             Duty::Nothing => {}
         }

@@ -30,7 +30,7 @@ const TIMERS_PER_CALL: usize = 256;
 /// [`deadline`](Self::deadline) comes, and after either send what
 /// [`poll_transmit`](Self::poll_transmit) has.
 pub struct Lobby {
-    config: Config,
+    pub(crate) config: Config,
     clock: Clock,
     admission: Admission<(Request, Form)>,
     hosts: Hosts,
@@ -105,6 +105,13 @@ impl Lobby {
         self.registry.len()
     }
 
+    /// A connection has closed, and its games go.
+    pub(crate) fn handle_disconnect(&mut self, route: &Route) {
+        if let Some(host) = self.hosts.find(route) {
+            self.hosts.give_up(host);
+        }
+    }
+
     fn next_due(&self) -> Option<Time> {
         self.hosts.next_due()
     }
@@ -116,7 +123,8 @@ impl Lobby {
     fn identify(&mut self, route: Route, sent: usize) -> Sender {
         let standing = if self.config.trusts(route.remote().ip()) {
             Standing::Trusted
-        } else if self.hosts.find(&route).is_some()
+        } else if route.is_stream()
+            || self.hosts.find(&route).is_some()
             || self.admission.has_proved(route.remote(), self.clock.now())
         {
             Standing::Proven

@@ -2,6 +2,7 @@
 
 use std::net::UdpSocket;
 use std::thread;
+use std::time::Duration;
 
 use lobby_protocol::lobby::datagram;
 use lobby_protocol::messages::{Message, PingMsg};

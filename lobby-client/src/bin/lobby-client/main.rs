@@ -25,6 +25,9 @@ struct Args {
     /// Speak only base messages, in this form
     #[arg(long, global = true)]
     form: Option<Form>,
+    /// Use TCP, if the network blocks UDP; the lobby must run with --tcp
+    #[arg(long, global = true)]
+    tcp: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -59,7 +62,7 @@ fn main() -> ExitCode {
     }
     terminal::note(format_args!("error: {error:#}"));
     match error.downcast_ref() {
-        Some(Error::BadAddress(_) | Error::BadOffer(_)) => ExitCode::from(2),
+        Some(Error::BadAddress(_) | Error::BadOffer(_) | Error::PlainOverTcp) => ExitCode::from(2),
         _ => ExitCode::FAILURE,
     }
 }
@@ -71,7 +74,7 @@ fn run(args: Args) -> anyhow::Result<()> {
         Some(Form::Plain) => Mode::Plain,
         Some(Form::Selective) => Mode::Selective,
     };
-    let remote = Remote::open(args.server, options)?;
+    let remote = Remote::open(args.server, options, args.tcp)?;
     match args.command {
         Command::Ping(args) => ping::run(remote, &args),
         Command::Host(args) => host::run(remote, args),

@@ -18,9 +18,10 @@ pub(crate) struct Remote {
 }
 
 impl Remote {
-    pub(crate) fn open(name: String, options: Options) -> Result<Self> {
+    pub(crate) fn open(name: String, options: Options, tcp: bool) -> Result<Self> {
         let client = Client::new(lobby_client::resolve(&name)?, options, Instant::now())?;
-        Ok(Self { name, connection: Connection::open(client)?, ever_found: false, warned_at: None })
+        let connection = if tcp { Connection::open_tcp(client) } else { Connection::open(client) }?;
+        Ok(Self { name, connection, ever_found: false, warned_at: None })
     }
 
     pub(crate) fn client(&mut self) -> &mut Client {

@@ -1,17 +1,19 @@
 //! The only code in the library that touches a socket or reads the clock.
 
+mod tcp;
+mod udp;
+
 use std::io::{self, ErrorKind};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use mio::net::UdpSocket;
-use mio::{Events, Interest, Poll, Token};
-use socket2::{Domain, Socket, Type};
+use mio::{Events, Poll, Registry, Token};
 
-use crate::{Client, Error, Event};
+use self::tcp::Streams;
+use self::udp::Datagrams;
+use crate::{Client, Error, Event, Mode};
 
-const READABLE: Token = Token(0);
+const READY: Token = Token(0);
 const WOKEN: Token = Token(1);
 
 /// The most datagrams read from a socket in one call, so that a flood cannot hold up a frame.
@@ -21,12 +23,16 @@ const BATCH: usize = 256;
 #[derive(Debug)]
 pub struct Connection {
     client: Client,
-    ipv4: Option<UdpSocket>,
-    ipv6: Option<UdpSocket>,
+    transport: Transport,
     poll: Poll,
     ready: Events,
     waker: Waker,
-    incoming: Box<[u8]>,
+}
+
+#[derive(Debug)]
+enum Transport {
+    Udp(Datagrams),
+    Tcp(Streams),
 }
 
 /// Ends a [`Connection::wait`] from another thread.
@@ -51,21 +57,37 @@ impl Connection {
     ///
     /// If it can open none.
     pub fn open(client: Client) -> Result<Self, Error> {
+        Self::with(client, |client, registry| {
+            Datagrams::open(client.candidates(), registry).map(Transport::Udp)
+        })
+    }
+
+    /// Speaks TCP, for a network that blocks UDP. It connects, and reconnects, as it needs to.
+    ///
+    /// # Errors
+    ///
+    /// If the client is in [`Mode::Plain`], or the operating system refuses.
+    pub fn open_tcp(client: Client) -> Result<Self, Error> {
+        if client.mode() == Mode::Plain {
+            return Err(Error::PlainOverTcp);
+        }
+        Self::with(client, |_, _| Ok(Transport::Tcp(Streams::default())))
+    }
+
+    fn with(
+        client: Client,
+        open: impl FnOnce(&Client, &Registry) -> io::Result<Transport>,
+    ) -> Result<Self, Error> {
         let poll = Poll::new().map_err(Error::Socket)?;
         let waker = mio::Waker::new(poll.registry(), WOKEN).map_err(Error::Socket)?;
-        let open = |any, loopback| {
-            local_ip(client.candidates(), any, loopback).map(|ip| bind(ip, &poll)).transpose()
-        };
-        let ipv4 = open(Ipv4Addr::UNSPECIFIED.into(), Ipv4Addr::LOCALHOST.into());
-        let ipv6 = open(Ipv6Addr::UNSPECIFIED.into(), Ipv6Addr::LOCALHOST.into());
-        let (ipv4, ipv6) = match (ipv4, ipv6) {
-            (Err(error), Err(_) | Ok(None)) | (Ok(None), Err(error)) => {
-                return Err(Error::Socket(error));
-            }
-            (ipv4, ipv6) => (ipv4.ok().flatten(), ipv6.ok().flatten()),
-        };
-        let (ready, incoming) = (Events::with_capacity(8), vec![0; 1 << 16].into());
-        Ok(Self { client, ipv4, ipv6, poll, ready, waker: Waker(Arc::new(waker)), incoming })
+        let transport = open(&client, poll.registry()).map_err(Error::Socket)?;
+        Ok(Self {
+            client,
+            transport,
+            poll,
+            ready: Events::with_capacity(8),
+            waker: Waker(Arc::new(waker)),
+        })
     }
 
     /// The client, for its commands. They go out with the next poll or wait.
@@ -120,54 +142,15 @@ impl Connection {
 
     /// Tells whether the sockets are now empty.
     fn exchange(&mut self) -> io::Result<bool> {
-        let mut drained = true;
-        for socket in self.ipv4.iter().chain(&self.ipv6) {
-            drained &= receive(socket, &mut self.incoming, &mut self.client)?;
-        }
+        let drained = match &mut self.transport {
+            Transport::Udp(udp) => udp.receive(&mut self.client)?,
+            Transport::Tcp(tcp) => tcp.receive(&mut self.client),
+        };
         self.client.handle_timeout(Instant::now());
-        while let Some((to, datagram)) = self.client.poll_transmit() {
-            if let Some(socket) = if to.is_ipv4() { &self.ipv4 } else { &self.ipv6 } {
-                // A failed send is a lost datagram: it is repeated, and the route may be back.
-                let _ = socket.send_to(datagram, to);
-            }
+        match &mut self.transport {
+            Transport::Udp(udp) => udp.send(&mut self.client),
+            Transport::Tcp(tcp) => tcp.send(&mut self.client, self.poll.registry()),
         }
         Ok(drained)
     }
-}
-
-fn receive(socket: &UdpSocket, buffer: &mut [u8], client: &mut Client) -> io::Result<bool> {
-    use ErrorKind::*;
-    for _ in 0..BATCH {
-        match socket.recv_from(buffer) {
-            Ok((len, from)) => client.handle_datagram(Instant::now(), from, &buffer[..len]),
-            Err(error) => match error.kind() {
-                WouldBlock => return Ok(true),
-                // Some systems report here that an earlier datagram did not arrive.
-                ConnectionReset | ConnectionRefused | HostUnreachable | NetworkUnreachable => {}
-                Interrupted => {}
-                _ => return Err(error),
-            },
-        }
-    }
-    Ok(false)
-}
-
-/// Where to bind for the candidates of one IP version. A local server needs no open port.
-fn local_ip(candidates: &[SocketAddr], any: IpAddr, loopback: IpAddr) -> Option<IpAddr> {
-    let mut peers = candidates.iter().filter(|peer| peer.is_ipv4() == any.is_ipv4()).peekable();
-    peers.peek()?;
-    Some(if peers.all(|peer| peer.ip().is_loopback()) { loopback } else { any })
-}
-
-fn bind(ip: IpAddr, poll: &Poll) -> io::Result<UdpSocket> {
-    let address = SocketAddr::new(ip, 0);
-    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
-    if ip.is_ipv6() {
-        socket.set_only_v6(true)?;
-    }
-    socket.set_nonblocking(true)?;
-    socket.bind(&address.into())?;
-    let mut socket = UdpSocket::from_std(socket.into());
-    poll.registry().register(&mut socket, READABLE, Interest::READABLE)?;
-    Ok(socket)
 }

@@ -1,0 +1,101 @@
+//! Waits for sockets and timers, and gives each a short turn.
+
+use std::io::{self, ErrorKind};
+use std::time::{Instant, SystemTime};
+
+use mio::{Events, Poll};
+
+use super::journal::Journal;
+use super::tcp::Listener;
+use super::udp::{Calls, Port};
+use super::{Server, WAKER};
+use crate::Lobby;
+use crate::route::Via;
+
+/// The most connections served before the UDP sockets get their turn again.
+const TCP_TURNS: usize = 64;
+
+pub(super) struct EventLoop<C> {
+    pub lobby: Lobby,
+    poll: Poll,
+    events: Events,
+    ports: Vec<Port<C>>,
+    listener: Option<Listener>,
+    journal: Journal,
+}
+
+impl<C: Calls> EventLoop<C> {
+    pub(super) fn new(Server { lobby, poll, endpoints, listener, .. }: Server) -> Self {
+        let ports = endpoints.into_iter().map(Port::new).collect();
+        let (events, journal) = (Events::with_capacity(1024), Journal::new(Instant::now()));
+        Self { lobby, poll, events, ports, listener, journal }
+    }
+
+    /// Waits until there is work or a wake-up, and does a bounded share of the work.
+    pub(super) fn turn(&mut self) -> io::Result<()> {
+        let now = self.wait()?;
+        for port in &mut self.ports {
+            port.receive(now, &mut self.lobby, &mut self.journal);
+        }
+        if self.lobby.deadline().is_some_and(|deadline| deadline <= now) {
+            self.lobby.handle_timeout(now, SystemTime::now());
+        }
+        self.flush();
+        self.serve_connections(now);
+        self.journal.write(now, &self.lobby.stats);
+        Ok(())
+    }
+
+    fn wait(&mut self) -> io::Result<Instant> {
+        let now = Instant::now();
+        let deadlines = [
+            self.ports.iter().any(|port| port.readable).then_some(now),
+            self.lobby.deadline(),
+            self.listener.as_ref().and_then(|listener| listener.deadline(now, &self.lobby)),
+            self.journal.deadline(&self.lobby.stats),
+        ];
+        let pause = deadlines.into_iter().flatten().min().map(|at| at.duration_since(now));
+        match self.poll.poll(&mut self.events, pause) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            result => result?,
+        }
+        let now = Instant::now();
+        for token in self.events.iter().map(|event| event.token()).filter(|&token| token != WAKER) {
+            match (self.ports.get_mut(token.0), &mut self.listener) {
+                (Some(port), _) => port.readable = true,
+                (None, Some(listener)) => listener.note_ready(token, now),
+                (None, None) => {}
+            }
+        }
+        Ok(now)
+    }
+
+    fn serve_connections(&mut self, now: Instant) {
+        let Some(listener) = &mut self.listener else { return };
+        let waiting =
+            listener.prepare(now, self.poll.registry(), &mut self.lobby, &mut self.journal);
+        for _ in 0..waiting.min(TCP_TURNS) {
+            self.listener.iter_mut().for_each(|listener| listener.take_turn(now, &mut self.lobby));
+            self.flush();
+        }
+    }
+
+    /// Sends all that the lobby has queued, in runs that go out by the same way.
+    fn flush(&mut self) {
+        let mut parcels = self.lobby.outbox.take(usize::MAX);
+        while let Some((route, bytes)) = parcels.clone().next() {
+            let done = match route.via {
+                Via::Udp { socket, local } => {
+                    let run = parcels.clone().take_while(|(next, _)| next.via == route.via);
+                    let port = &mut self.ports[usize::from(socket)];
+                    port.send(local, run, &mut self.lobby.stats, &mut self.journal)
+                }
+                Via::Tcp { connection } => {
+                    self.listener.iter_mut().for_each(|to| to.send(connection, route, bytes));
+                    1
+                }
+            };
+            parcels.nth(done.saturating_sub(1));
+        }
+    }
+}
