@@ -1,9 +1,11 @@
+# yaml-language-server: $schema=schema.json
 # The lobby's protocol. After an edit, run `cargo schema generate`.
 # IDs below 1024 belong to the lobby: give your own messages IDs from 1024 up.
 protocol: lobby
 version: 1
 generate:
   rust: ../lobby-protocol/src/generated.rs
+  markdown: ../docs/messages.md
 messages:
   - name: PingMsg
     id: 1

@@ -34,6 +34,11 @@ pub enum Error {
         /// A unified diff from the files as they are to what they should be.
         diff: String,
     },
+    /// Peers built from two versions of a schema would disagree.
+    #[error(
+        "old and new peers would disagree; restore what was released, and add a message instead"
+    )]
+    Incompatible,
     /// [`build`](crate::build) was called outside a build script.
     #[error("OUT_DIR is not set; call `lobby_schema::build` from a build script")]
     NoOutDir,

@@ -23,7 +23,10 @@
 mod check;
 mod checked;
 mod diagnostic;
+mod diff;
 mod error;
+#[cfg(test)]
+mod json_schema;
 mod model;
 mod output;
 mod schema;
@@ -32,6 +35,7 @@ mod target;
 mod yaml;
 
 pub use diagnostic::Report;
+pub use diff::Diff;
 pub use error::Error;
 pub use output::Output;
 pub use schema::{Schema, build};

@@ -31,6 +31,11 @@ enum Command {
     },
     /// Report every mistake in the schema
     Check,
+    /// Say what changed since an older schema, and fail if old and new peers would disagree
+    Diff {
+        /// The older schema, or - for standard input
+        old_file: PathBuf,
+    },
 }
 
 /// One flag for each of [`Output::ALL`].
@@ -80,10 +85,26 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<(), Error> {
+    if matches!(&cli.command, Command::Diff { old_file } if old_file == "-" && cli.schema == *"-") {
+        let message = "only one of the two schemas can come from standard input";
+        Cli::command().error(ErrorKind::ArgumentConflict, message).exit();
+    }
     let schema = Schema::load(&cli.schema)?;
     match cli.command {
         Command::Generate { check, outputs } => generate(&schema, &outputs.0, check),
         Command::Check => schema.check(),
+        Command::Diff { old_file } => diff(&schema, &Schema::load(old_file)?),
+    }
+}
+
+fn diff(new: &Schema, old: &Schema) -> Result<(), Error> {
+    let diff = new.diff(old);
+    match write!(std::io::stdout(), "{diff}") {
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::Write { path: "-".into(), cause })
+        }
+        _ if diff.breaks_wire() => Err(Error::Incompatible),
+        _ => Ok(()),
     }
 }
 

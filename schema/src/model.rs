@@ -1,7 +1,8 @@
 //! What a schema file says, before any rule is applied.
 //!
 //! A key is optional exactly when its type is an `Option`. Integers are `i128`, so that a rule,
-//! which knows the range, is the one to refuse them.
+//! which knows the range, is the one to refuse them. The doc comments here are what an editor
+//! shows, through `schema.json`.
 
 use std::fmt;
 
@@ -15,11 +16,14 @@ pub(crate) type List<T> = Placed<Vec<Placed<T>>>;
 
 /// A binary protocol with per-field deltas.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, schemars(title = "lobby-schema file"))]
 pub(crate) struct File {
     /// The name of the protocol.
     pub(crate) protocol: Placed<String>,
     /// The version of this file format, which is 1.
+    #[cfg_attr(test, schemars(range(min = 1, max = 1)))]
     pub(crate) version: Option<Placed<i128>>,
     /// The files to generate, relative to this one.
     pub(crate) generate: Option<Placed<Generate>>,
@@ -31,17 +35,20 @@ pub(crate) struct File {
 
 /// An object that travels alone or within another.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Message {
     /// The name, in any case.
     pub(crate) name: Placed<String>,
     /// The type ID, from 1 to 65535 but not 8 or 9.
+    #[cfg_attr(test, schemars(range(min = 1, max = 65535), extend("not" = { "enum": [8, 9] })))]
     pub(crate) id: Placed<i128>,
     /// What the message is for.
     pub(crate) doc: Option<Placed<String>>,
     /// False for a type that is only ever nested.
     pub(crate) standalone: Option<Placed<bool>>,
     /// The width of the dirty flag: 1, 2, 4 or 8. Each byte serves eight fields.
+    #[cfg_attr(test, schemars(extend("enum" = [1, 2, 4, 8, null])))]
     pub(crate) flag_bytes: Option<Placed<i128>>,
     /// The fields, in wire order.
     pub(crate) fields: Option<List<Field>>,
@@ -49,14 +56,20 @@ pub(crate) struct Message {
 
 /// One value within a message.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Field {
     /// The name, in any case.
     pub(crate) name: Placed<String>,
     /// A built-in type, a message, an enum, `vector<T>`, `optional<T>` or `array<T; N>`.
     #[serde(rename = "type")]
+    #[cfg_attr(test, schemars(extend("examples" = [
+        "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64", "string",
+        "address", "vector<u8>", "optional<u8>", "array<u8; 4>"
+    ])))]
     pub(crate) ty: Placed<String>,
     /// The most bytes in a string, or elements in a vector.
+    #[cfg_attr(test, schemars(range(min = 1, max = 65535)))]
     pub(crate) max_len: Option<Placed<i128>>,
     /// What the field means.
     pub(crate) doc: Option<Placed<String>>,
@@ -64,12 +77,16 @@ pub(crate) struct Field {
 
 /// An integer with named values.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Enum {
     /// The name, in any case.
     pub(crate) name: Placed<String>,
     /// The integer type that carries it.
     #[serde(rename = "type")]
+    #[cfg_attr(test, schemars(extend("enum" = [
+        "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"
+    ])))]
     pub(crate) ty: Placed<String>,
     /// True if the values combine as bits.
     pub(crate) flags: Option<Placed<bool>>,
@@ -81,6 +98,7 @@ pub(crate) struct Enum {
 
 /// One named value of an enum.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Value {
     /// The name, in any case.

@@ -70,6 +70,21 @@ fn an_output_flag_replaces_the_generate_section() {
 }
 
 #[test]
+fn diff_fails_only_when_peers_would_disagree() {
+    let folder = project("diff");
+    let cases = [
+        ("16", "0x10", 0, "no changes"),
+        ("Spawn", "Birth", 0, "was renamed"),
+        ("16", "17", 1, "its ID"),
+    ];
+    for (from, to, expected, change) in cases {
+        let (status, changes, _) = run(&folder, "diff -", &SCHEMA.replace(from, to));
+        assert!(status == expected && changes.contains(change), "{from}: {status} {changes}");
+    }
+    assert_eq!(run(&folder, "--schema - diff -", "").0, 2);
+}
+
+#[test]
 fn a_failure_names_its_cause_and_writes_nothing() {
     let folder = project("failures");
     let cases = [

@@ -1,9 +1,13 @@
 //! The schema compiler, used as a library.
 
 mod cases;
+mod diff;
 mod limits;
+mod markdown;
 mod mistakes;
 mod output;
+mod tshark;
+mod wireshark;
 
 use std::path::{Path, PathBuf};
 
