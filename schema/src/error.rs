@@ -39,6 +39,22 @@ pub enum Error {
         "old and new peers would disagree; restore what was released, and add a message instead"
     )]
     Incompatible,
+    /// Bytes are not a message of the schema.
+    #[error("{report}")]
+    #[non_exhaustive]
+    Decode {
+        /// Where the faulty item starts.
+        offset: usize,
+        /// The cause, the field and the bytes around it.
+        report: String,
+    },
+    /// JSON does not describe a message of the schema.
+    #[error("{report}")]
+    #[non_exhaustive]
+    Encode {
+        /// The cause, its place in the JSON and the remedy.
+        report: String,
+    },
     /// [`build`](crate::build) was called outside a build script.
     #[error("OUT_DIR is not set; call `lobby_schema::build` from a build script")]
     NoOutDir,

@@ -25,6 +25,7 @@ mod checked;
 mod diagnostic;
 mod diff;
 mod error;
+mod json;
 #[cfg(test)]
 mod json_schema;
 mod model;
@@ -37,6 +38,7 @@ mod yaml;
 pub use diagnostic::Report;
 pub use diff::Diff;
 pub use error::Error;
+pub use json::Form;
 pub use output::Output;
 pub use schema::{Schema, build};
 pub use target::Target;

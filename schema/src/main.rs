@@ -1,5 +1,7 @@
 //! The `lobby-schema` command.
 
+mod convert;
+
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -36,6 +38,21 @@ enum Command {
         /// The older schema, or - for standard input
         old_file: PathBuf,
     },
+    /// Print a message's bytes as JSON
+    Decode(convert::Decode),
+    /// Print the bytes, in hex, of a message given as JSON
+    Encode(convert::Encode),
+}
+
+impl Command {
+    fn reads_stdin(&self) -> bool {
+        match self {
+            Self::Generate { .. } | Self::Check => false,
+            Self::Diff { old_file } => old_file == "-",
+            Self::Decode(decode) => decode.reads_stdin(),
+            Self::Encode(encode) => encode.reads_stdin(),
+        }
+    }
 }
 
 /// One flag for each of [`Output::ALL`].
@@ -85,8 +102,8 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<(), Error> {
-    if matches!(&cli.command, Command::Diff { old_file } if old_file == "-" && cli.schema == *"-") {
-        let message = "only one of the two schemas can come from standard input";
+    if cli.command.reads_stdin() && cli.schema == *"-" {
+        let message = "only one of the two inputs can come from standard input";
         Cli::command().error(ErrorKind::ArgumentConflict, message).exit();
     }
     let schema = Schema::load(&cli.schema)?;
@@ -94,6 +111,8 @@ fn run(cli: Cli) -> Result<(), Error> {
         Command::Generate { check, outputs } => generate(&schema, &outputs.0, check),
         Command::Check => schema.check(),
         Command::Diff { old_file } => diff(&schema, &Schema::load(old_file)?),
+        Command::Decode(decode) => decode.run(&schema),
+        Command::Encode(encode) => encode.run(&schema),
     }
 }
 

@@ -100,3 +100,21 @@ fn a_failure_names_its_cause_and_writes_nothing() {
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
     assert_eq!(fs::read_to_string(folder.join("schema/lobby.yaml")).unwrap(), SCHEMA);
 }
+
+#[test]
+fn decode_and_encode_take_input_as_people_give_it() {
+    let folder = project("convert");
+    let json = "{\"type\": \"Spawn\", \"fields\": {\"x\": 171}}\n";
+    assert_eq!(run(&folder, "decode --form plain 0010 0000 00AB", "").1, json);
+    assert_eq!(run(&folder, "decode --form plain -", "\u{feff}00 10\r\n000000aB\r\n").1, json);
+    assert_eq!(run(&folder, "encode -", &format!("\u{feff}{json}")).1, "0010000000ab\n");
+    for (arguments, status, cause) in [
+        ("decode 001g", 1, "'g' in byte 1"),
+        ("decode 001", 1, "odd number of digits"),
+        ("decode 0010000000ab", 1, "pass `--form plain`"),
+        ("--schema - encode -", 2, "only one"),
+    ] {
+        let (code, out, error) = run(&folder, arguments, "");
+        assert!(code == status && out.is_empty() && error.contains(cause), "{arguments}: {error}");
+    }
+}

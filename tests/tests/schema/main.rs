@@ -2,6 +2,7 @@
 
 mod cases;
 mod diff;
+mod json;
 mod limits;
 mod markdown;
 mod mistakes;

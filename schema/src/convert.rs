@@ -1,0 +1,102 @@
+//! The command's `decode` and `encode`: their arguments, input and output.
+
+use std::io::{self, ErrorKind, Read, Write};
+
+use clap::{Args, ValueEnum};
+use lobby_schema::{Error, Form, Schema};
+
+/// The most that is read from standard input.
+const MAX_BYTES: usize = 32 << 20;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormFlag {
+    Plain,
+    Selective,
+}
+
+impl From<FormFlag> for Form {
+    fn from(flag: FormFlag) -> Self {
+        match flag {
+            FormFlag::Plain => Self::Plain,
+            FormFlag::Selective => Self::Selective,
+        }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Decode {
+    /// The message's form [default: selective]
+    #[arg(long)]
+    form: Option<FormFlag>,
+    /// The message in hex, or - for standard input
+    #[arg(required = true)]
+    hex: Vec<String>,
+}
+
+impl Decode {
+    pub(crate) fn reads_stdin(&self) -> bool {
+        self.hex == ["-"]
+    }
+
+    pub(crate) fn run(self, schema: &Schema) -> Result<(), Error> {
+        let bytes = text(self.hex.join(" ")).and_then(|text| unhex(&text));
+        let bytes = bytes.map_err(|cause| Error::Read { path: "HEX".into(), cause })?;
+        print(&schema.decode(&bytes, self.form.map(Form::from))?)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Encode {
+    /// The form to write [default: selective if the message has a unique_id, else plain]
+    #[arg(long)]
+    form: Option<FormFlag>,
+    /// The message as `decode` prints it, or - for standard input
+    json: String,
+}
+
+impl Encode {
+    pub(crate) fn reads_stdin(&self) -> bool {
+        self.json == "-"
+    }
+
+    pub(crate) fn run(self, schema: &Schema) -> Result<(), Error> {
+        let json = text(self.json).map_err(|cause| Error::Read { path: "JSON".into(), cause })?;
+        print(&hex::encode(schema.encode(&json, self.form.map(Form::from))?))
+    }
+}
+
+/// The argument itself, or standard input for `-`.
+fn text(argument: String) -> io::Result<String> {
+    if argument != "-" {
+        return Ok(argument);
+    }
+    let mut bytes = Vec::new();
+    if io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_BYTES {
+        return Err(io::Error::other(format!("it is over the limit of {} MiB", MAX_BYTES >> 20)));
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(io::Error::other("it is not valid UTF-8; save it as UTF-8")),
+    }
+}
+
+fn unhex(text: &str) -> io::Result<Vec<u8>> {
+    let digits: String = text.split_whitespace().collect();
+    if let Some((at, c)) = digits.char_indices().find(|(_, c)| !c.is_ascii_hexdigit()) {
+        let byte = at / 2;
+        let cause = format!("{c:?} in byte {byte} is not a hex digit; use 0-9, a-f and spaces");
+        return Err(io::Error::other(cause));
+    }
+    hex::decode(&digits).map_err(|_| {
+        io::Error::other(format!("an odd number of digits, {}; each byte takes two", digits.len()))
+    })
+}
+
+fn print(line: &str) -> Result<(), Error> {
+    match writeln!(io::stdout(), "{line}") {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::Write { path: "-".into(), cause })
+        }
+        _ => Ok(()),
+    }
+}
