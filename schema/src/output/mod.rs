@@ -1,7 +1,9 @@
 //! The back ends. A new one is a module here and a row in [`Output::ALL`], from which it gets its
 //! command-line flag and its key under `generate:`.
 
+mod markdown;
 pub(crate) mod rust;
+mod wireshark;
 
 use crate::checked::Protocol;
 use crate::diagnostic::Diagnostics;
@@ -19,8 +21,16 @@ impl Output {
     /// A Rust module, for a crate that depends on `lobby-protocol`.
     pub const RUST: Self = Self { name: "rust", description: "Rust module", render: rust::render };
 
+    /// A reference page, with each message's byte layout in both forms.
+    pub const MARKDOWN: Self =
+        Self { name: "markdown", description: "Markdown reference", render: markdown::render };
+
+    /// A Wireshark dissector, in Lua.
+    pub const WIRESHARK: Self =
+        Self { name: "wireshark", description: "Wireshark dissector", render: wireshark::render };
+
     /// Every kind of output.
-    pub const ALL: &'static [Self] = &[Self::RUST];
+    pub const ALL: &'static [Self] = &[Self::RUST, Self::MARKDOWN, Self::WIRESHARK];
 
     pub(crate) const NAMES: [&'static str; Self::ALL.len()] = {
         let mut names = [""; Self::ALL.len()];
