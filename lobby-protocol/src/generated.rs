@@ -89,6 +89,322 @@ pub struct ErrorMsg {
     error_msg: lobby_protocol::Text,
 }
 
+/// One datagram of a session. Fields that its kind does not use are zero.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 10)]
+pub struct Envelope {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// The version of the session protocol. This is 1.
+    version: u8,
+    /// What the envelope is for.
+    kind: EnvelopeKind,
+    /// Names the session. The server chooses it.
+    token: u64,
+    /// Ties the token to the client's address.
+    proof: u64,
+    /// The payload's number. Each side counts from 0.
+    sequence: u32,
+    /// The first of the peer's payloads that has not arrived.
+    ack: u32,
+    /// Bit n is set if payload ack + n has arrived.
+    received: u32,
+    /// The next bytes of a stream of inner messages, each behind its length as a u16.
+    payload: std::vec::Vec<u8>,
+}
+
+/// A fact about a game, such as its map.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 11, standalone = false)]
+pub struct Property {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// 1 to 32 bytes without control characters or an equals sign.
+    key: lobby_protocol::Text,
+    /// 0 to 128 bytes without control characters.
+    value: lobby_protocol::Text,
+}
+
+/// A game as players see it. To a watcher, a complete one adds a game and a partial one changes
+/// it.
+#[derive(lobby_protocol::Serializable, Clone, Debug, PartialEq)]
+#[serializable(id = 12)]
+pub struct Listing {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// Opaque, and the same on every server.
+    id: [u8; 16],
+    /// Where to join. An unspecified IP address stands for the lobby's own.
+    address: std::net::SocketAddr,
+    /// The round trip from the lobby to the host, or zero before the first.
+    ping_micros: u32,
+    /// The base fields.
+    game: RegisterMsg,
+    /// At most 32, with distinct keys.
+    properties: std::vec::Vec<Property>,
+}
+
+impl std::default::Default for Listing {
+    fn default() -> Self {
+        lobby_protocol::default_object()
+    }
+}
+
+/// The games that meet all of its conditions.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 13, standalone = false)]
+pub struct Filter {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// The whole type, in any case.
+    game_type: std::option::Option<std::string::String>,
+    /// A part of the name, in any case.
+    name: lobby_protocol::Text,
+    /// Whether a place must be free.
+    open: bool,
+    /// Properties that must be there exactly.
+    properties: std::vec::Vec<Property>,
+}
+
+/// Lists a game, or takes over and replaces the one with the same secret.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 14)]
+pub struct HostMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// Random. The listing's ID is derived from it.
+    secret: [u8; 16],
+    /// Where players join. Zero is the port that the lobby sees.
+    port: u16,
+    /// Its unique ID names the game within the session.
+    game: RegisterMsg,
+    /// At most 32, with distinct keys.
+    properties: std::vec::Vec<Property>,
+}
+
+/// Confirms a HostMsg.
+#[derive(lobby_protocol::Serializable, Clone, Debug, PartialEq)]
+#[serializable(id = 15)]
+pub struct HostedMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// The unique ID of the game's RegisterMsg.
+    game: u32,
+    /// The listing's ID.
+    id: [u8; 16],
+    /// The listing's address.
+    address: std::net::SocketAddr,
+}
+
+impl std::default::Default for HostedMsg {
+    fn default() -> Self {
+        lobby_protocol::default_object()
+    }
+}
+
+/// Adds, changes or removes one property of a hosted game.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 16)]
+pub struct SetPropertyMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// The unique ID of the game's RegisterMsg.
+    game: u32,
+    /// As in a Property.
+    key: lobby_protocol::Text,
+    /// None removes the property.
+    value: std::option::Option<std::string::String>,
+}
+
+/// Takes a hosted game off the list.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 17)]
+pub struct UnhostMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// The unique ID of the game's RegisterMsg.
+    game: u32,
+}
+
+/// Asks for the games that match, oldest first. They come in PageMsgs.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 18)]
+pub struct QueryMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// Repeated in the answers.
+    request: u32,
+    /// Which games.
+    filter: Filter,
+    /// Zero, or the next of an earlier query to this server.
+    after: u64,
+    /// The most games wanted.
+    limit: u32,
+}
+
+/// The next part of a query's answer.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 19)]
+pub struct PageMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// As in the QueryMsg.
+    request: u32,
+    /// Oldest first.
+    games: std::vec::Vec<Listing>,
+    /// Whether the answer ends here.
+    last: bool,
+    /// Where to go on, if the limit left games out.
+    next: std::option::Option<u64>,
+}
+
+/// Starts a live list in the place of any earlier one, or stops it.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 20)]
+pub struct WatchMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// Repeated in the SnapshotMsgs.
+    request: u32,
+    /// Which games. None stops watching.
+    filter: std::option::Option<Filter>,
+}
+
+/// Opens or closes a snapshot. A game that is not sent between the two is no longer listed.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 21)]
+pub struct SnapshotMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// As in the WatchMsg.
+    request: u32,
+    /// Whether this one closes it.
+    done: bool,
+}
+
+/// A watched game has left the list or the filter.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 22)]
+pub struct RemovedMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// The unique ID of its Listing.
+    listing: u32,
+}
+
+/// Enters a room. A RosterMsg confirms it.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 23)]
+pub struct JoinMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// Repeated in a refusal.
+    request: u32,
+    /// 1 to 32 bytes. Case matters.
+    room: lobby_protocol::Text,
+    /// 1 to 32 bytes, unlike any other in the room.
+    name: lobby_protocol::Text,
+    /// Random. It wins the name back from an old session.
+    secret: [u8; 16],
+}
+
+/// Leaves a room, after the lines that were sent before it.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 24)]
+pub struct LeaveMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// As in the JoinMsg.
+    room: lobby_protocol::Text,
+}
+
+/// Says a line. Everybody in the room gets a LineMsg, the speaker too.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 25)]
+pub struct SayMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// Repeated in a refusal.
+    request: u32,
+    /// As in the JoinMsg.
+    room: lobby_protocol::Text,
+    /// Random, and the same if the line has to be said again.
+    line: u64,
+    /// 1 to 500 bytes, on one line.
+    text: lobby_protocol::Text,
+}
+
+/// Who is in a room that the receiver has just entered.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 26)]
+pub struct RosterMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// As in the JoinMsg.
+    room: lobby_protocol::Text,
+    /// The receiver's own is among them.
+    names: std::vec::Vec<std::string::String>,
+}
+
+/// Somebody else entered or left a room. If it is the receiver's name, it lost its place.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 27)]
+pub struct PresenceMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// As in the JoinMsg.
+    room: lobby_protocol::Text,
+    /// Who.
+    name: lobby_protocol::Text,
+    /// Whether they are in the room now.
+    present: bool,
+}
+
+/// A line said in a room.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 28)]
+pub struct LineMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// As in the JoinMsg.
+    room: lobby_protocol::Text,
+    /// Who said it.
+    name: lobby_protocol::Text,
+    /// As in the SayMsg. The same name and number again is a repeat.
+    line: u64,
+    /// What they said.
+    text: lobby_protocol::Text,
+}
+
+/// An inner message was refused, and had no effect.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 29)]
+pub struct RefusedMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// Its request, or the unique ID of its game's RegisterMsg. Zero if it has neither.
+    request: u32,
+    /// The cause in words.
+    reason: lobby_protocol::Text,
+}
+
+/// What an Envelope is for.
+#[lobby_protocol::wire_enum(u8)]
+pub enum EnvelopeKind {
+    /// The client asks for a token. Its proof is a random number.
+    Hello = 1,
+    /// The server gives a token. Its proof is the Hello's.
+    Offer = 2,
+    /// Either side acknowledges and may carry a payload.
+    Data = 3,
+    /// The server gives the proof that a new address needs.
+    Challenge = 4,
+    /// The client ends the session.
+    Close = 5,
+    /// The server has no session with this token.
+    Reset = 6,
+}
+
 /// Any message of the `lobby` protocol.
 #[derive(lobby_protocol::Protocol, Clone, Debug, PartialEq)]
 #[allow(clippy::enum_variant_names, clippy::large_enum_variant)]
@@ -108,4 +424,44 @@ pub enum Message {
     GameListMsg(GameListMsg),
     /// Type ID 7.
     ErrorMsg(ErrorMsg),
+    /// Type ID 10.
+    Envelope(Envelope),
+    /// Type ID 11.
+    Property(Property),
+    /// Type ID 12.
+    Listing(Listing),
+    /// Type ID 13.
+    Filter(Filter),
+    /// Type ID 14.
+    HostMsg(HostMsg),
+    /// Type ID 15.
+    HostedMsg(HostedMsg),
+    /// Type ID 16.
+    SetPropertyMsg(SetPropertyMsg),
+    /// Type ID 17.
+    UnhostMsg(UnhostMsg),
+    /// Type ID 18.
+    QueryMsg(QueryMsg),
+    /// Type ID 19.
+    PageMsg(PageMsg),
+    /// Type ID 20.
+    WatchMsg(WatchMsg),
+    /// Type ID 21.
+    SnapshotMsg(SnapshotMsg),
+    /// Type ID 22.
+    RemovedMsg(RemovedMsg),
+    /// Type ID 23.
+    JoinMsg(JoinMsg),
+    /// Type ID 24.
+    LeaveMsg(LeaveMsg),
+    /// Type ID 25.
+    SayMsg(SayMsg),
+    /// Type ID 26.
+    RosterMsg(RosterMsg),
+    /// Type ID 27.
+    PresenceMsg(PresenceMsg),
+    /// Type ID 28.
+    LineMsg(LineMsg),
+    /// Type ID 29.
+    RefusedMsg(RefusedMsg),
 }

@@ -1,5 +1,7 @@
-//! Rules of the lobby's protocol that its server and its client share. Only they use this module,
-//! and it may change in any release.
+//! The parts of the lobby's protocol that its server and its client share. Only they use this
+//! module, and it may change in any release.
 
+pub mod channel;
 pub mod datagram;
+pub mod filter;
 pub mod rules;

@@ -1,6 +1,6 @@
-//! What a game may look like. The server enforces it, and the client checks before it sends.
+//! What games, filters and chat may look like. The server enforces it, and the client checks before it sends.
 
-use crate::messages::RegisterMsg;
+use crate::messages::{Filter, Property, RegisterMsg};
 
 /// The UDP port on which a lobby listens unless told otherwise.
 pub const DEFAULT_PORT: u16 = 5555;
@@ -10,6 +10,19 @@ pub const SAFE_DATAGRAM_LEN: usize = 1200;
 
 const MAX_NAME_LEN: usize = 128;
 const MAX_TYPE_LEN: usize = 64;
+const MAX_KEY_LEN: usize = 32;
+const MAX_VALUE_LEN: usize = 128;
+const MAX_CHAT_NAME_LEN: usize = 32;
+const MAX_LINE_LEN: usize = 500;
+
+/// The most properties of a game, or conditions on them in a filter.
+pub const MAX_PROPERTIES: usize = 32;
+/// The most queries of one session that may wait for their answers.
+pub const MAX_QUERIES: usize = 8;
+/// The most rooms that one session may be in.
+pub const MAX_ROOMS: usize = 4;
+/// The most lines that a session may have sent to a room and not yet heard back.
+pub const MAX_PENDING_LINES: usize = 16;
 
 /// A value that the lobby does not take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,6 +34,14 @@ pub enum Invalid {
     Control(&'static str),
     #[error("{0} is negative")]
     Negative(&'static str),
+    #[error("{what} may not contain {found:?}")]
+    Character { what: &'static str, found: char },
+    #[error("{0} starts or ends with a space")]
+    Padded(&'static str),
+    #[error("there are more than {MAX_PROPERTIES} properties")]
+    TooManyProperties,
+    #[error("two properties have the same key")]
+    RepeatedKey,
 }
 
 /// Checks a game's base fields.
@@ -29,6 +50,77 @@ pub fn check_game(game: &RegisterMsg) -> Result<(), Invalid> {
     check_count("the number of places", game.max_players())?;
     check_text("the game's name", game.game_name(), 1, MAX_NAME_LEN)?;
     check_text("the game's type", game.game_type(), 0, MAX_TYPE_LEN)
+}
+
+/// Checks all the properties of a game.
+pub fn check_properties(properties: &[Property]) -> Result<(), Invalid> {
+    check_each_property(properties)?;
+    let is_repeat =
+        |(i, new): (usize, &Property)| properties[..i].iter().any(|old| old.key() == new.key());
+    if properties.iter().enumerate().any(is_repeat) { Err(Invalid::RepeatedKey) } else { Ok(()) }
+}
+
+/// Checks one property.
+pub fn check_property(key: &str, value: &str) -> Result<(), Invalid> {
+    check_text("a property's key", key, 1, MAX_KEY_LEN)?;
+    check_characters("a property's key", key, |c| c == '=')?;
+    check_text("a property's value", value, 0, MAX_VALUE_LEN)
+}
+
+/// Checks that a filter asks for nothing that no game could have.
+pub fn check_filter(filter: &Filter) -> Result<(), Invalid> {
+    check_text("the filter's name", filter.name(), 0, MAX_NAME_LEN)?;
+    check_text("the filter's type", filter.game_type().unwrap_or_default(), 0, MAX_TYPE_LEN)?;
+    check_each_property(filter.properties())
+}
+
+/// Checks a room's name and a chatter's. As `NAME: TEXT`, a line then shows who said it.
+pub fn check_join(room: &str, name: &str) -> Result<(), Invalid> {
+    for (what, text) in [("the room's name", room), ("the chat name", name)] {
+        check_text(what, text, 1, MAX_CHAT_NAME_LEN)?;
+        check_characters(what, text, |c| moves_text(c) || is_invisible(c))?;
+        if text.trim() != text {
+            return Err(Invalid::Padded(what));
+        }
+    }
+    check_characters("the chat name", name, |c| matches!(c, ':' | '：' | '∶' | '꞉' | '﹕'))
+}
+
+/// Checks a line of chat.
+pub fn check_line(text: &str) -> Result<(), Invalid> {
+    check_text("the line", text, 1, MAX_LINE_LEN)?;
+    check_characters("the line", text, moves_text)
+}
+
+/// Line separators and the marks that reverse text, by which a line could pass for another's.
+fn moves_text(c: char) -> bool {
+    matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Soft hyphens, fillers, zero-width marks and tags.
+fn is_invisible(c: char) -> bool {
+    matches!(
+        u32::from(c),
+        0xad | 0x34f | 0x61c | 0x115f | 0x1160 | 0x180e | 0x200b | 0x200e | 0x200f
+            | 0x2060..=0x206f | 0x2800 | 0x3164 | 0xfeff | 0xffa0 | 0xe0000..=0xe0fff
+    )
+}
+
+fn check_each_property(properties: &[Property]) -> Result<(), Invalid> {
+    if properties.len() > MAX_PROPERTIES {
+        return Err(Invalid::TooManyProperties);
+    }
+    properties.iter().try_for_each(|property| check_property(property.key(), property.value()))
+}
+
+fn check_characters(
+    what: &'static str,
+    text: &str,
+    is_banned: fn(char) -> bool,
+) -> Result<(), Invalid> {
+    text.chars()
+        .find(|&c| is_banned(c))
+        .map_or(Ok(()), |found| Err(Invalid::Character { what, found }))
 }
 
 fn check_count(what: &'static str, count: i16) -> Result<(), Invalid> {
