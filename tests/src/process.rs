@@ -194,12 +194,22 @@ impl Server {
 
     /// Starts one at `address`, and waits until it is ready.
     pub fn start_at(address: impl ToString, args: &[&str]) -> Self {
-        let process = Process::spawn(
-            program("lobby-server").args(["--bind", &address.to_string()]).args(args),
-        );
+        Self::spawn(program("lobby-server").args(["--bind", &address.to_string()]).args(args))
+    }
+
+    /// Runs a command that starts one, and waits until it is ready.
+    pub fn spawn(command: &mut Command) -> Self {
+        let process = Process::spawn(command);
         let line = process.line();
         let address = line.strip_prefix("listening on udp://").expect(&line).parse().unwrap();
         Self { address, process }
+    }
+
+    /// Reads the line that says where it listens for TCP.
+    #[track_caller]
+    pub fn read_tcp_address(&self) -> SocketAddr {
+        let line = self.process.line();
+        line.strip_prefix("listening on tcp://").expect(&line).parse().unwrap()
     }
 
     /// A `lobby-client` command for this server.

@@ -1,8 +1,10 @@
-//! The real programs, over UDP on loopback.
+//! The real programs, on loopback.
 
 mod bad_input;
 mod commands;
 mod foreign_server;
+mod tcp;
+mod tcp_limits;
 
 use lobby_tests::process::{Process, Server};
 

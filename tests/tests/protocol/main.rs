@@ -4,6 +4,7 @@ mod api;
 mod edits;
 mod malformed;
 mod replication;
+mod stream;
 mod vectors;
 mod world;
 

@@ -1,0 +1,3 @@
+//! What must not allocate. The counting allocator is global, so these have a binary of their own.
+
+mod stream;
