@@ -1,6 +1,6 @@
 //! One TCP connection: its two queues, and when it has had its chance.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::net::Shutdown;
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,8 @@ use crate::{Config, Lobby, Route};
 
 /// The most bytes that may wait for a peer, beyond what the system holds for it.
 const QUEUE_LIMIT: usize = 256 << 10;
+/// A message above this size is not worth a buffer that lasts as long as the connection.
+const LARGE: usize = 4 << 10;
 /// The most messages and reads in one turn, so that no peer delays the others.
 const TURN: usize = 32;
 /// How long a peer gets to read its last message.
@@ -36,6 +38,8 @@ pub(super) struct Connection {
     writer: StreamWriter,
     phase: Phase,
     input_ended: bool,
+    /// Whether a queue has held more than [`LARGE`], and so should give its memory back.
+    swollen: bool,
     /// Time since its last whole message, or since it began to close.
     quiet: Duration,
     /// Time for which its current message has been incomplete.
@@ -54,6 +58,7 @@ impl Connection {
             writer: StreamWriter::new(),
             phase: Phase::Open,
             input_ended: false,
+            swollen: false,
             quiet: Duration::ZERO,
             dribbling: Duration::ZERO,
             scheduled: false,
@@ -88,7 +93,11 @@ impl Connection {
         if self.writer.pending() > QUEUE_LIMIT {
             return;
         }
-        self.writer.queue_bytes(message);
+        let is_direct = message.len() > LARGE && self.writer.pending() == 0;
+        // If the write fails, the next turn meets the failure again.
+        let sent = if is_direct { self.stream.write(message).unwrap_or(0) } else { 0 };
+        self.writer.queue_bytes(&message[sent..]);
+        self.swollen |= self.writer.pending() > LARGE;
         // A burst goes to the system at once, so that only a peer that does not read is dropped.
         if self.writer.pending() > QUEUE_LIMIT / 2 {
             let _ = self.writer.write_to(&mut self.stream);
@@ -101,6 +110,9 @@ impl Connection {
         let Config { tcp_idle_timeout: idle, tcp_message_timeout: message, .. } = lobby.config;
         // A host speaks only when it is pinged.
         let idle = idle.max(lobby.config.expiry);
+        if self.swollen && self.reader.buffered() + self.writer.pending() == 0 {
+            (self.reader, self.writer, self.swollen) = Default::default();
+        }
         self.quiet += step;
         self.dribbling += if self.reader.buffered() > 0 { step } else { Duration::ZERO };
         match self.phase {
@@ -154,6 +166,7 @@ impl Connection {
                 Err(error) => self.refuse(Reason::Malformed, &error.to_string(), lobby),
                 Ok(None) if !self.input_ended => {
                     self.input_ended = self.reader.read_from(&mut self.stream)? == 0;
+                    self.swollen |= self.reader.buffered() > LARGE;
                 }
                 Ok(None) if step > 0 => break,
                 Ok(None) if !is_between_messages => {
