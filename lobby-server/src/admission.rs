@@ -141,7 +141,7 @@ impl<R> Admission<R> {
         periods.iter().any(|period| self.sign((&subject, period)) == cookie)
     }
 
-    fn sign(&self, subject: impl Hash) -> u64 {
+    pub(crate) fn sign(&self, subject: impl Hash) -> u64 {
         let mut hasher = SipHasher24::new_with_key(&self.secret);
         subject.hash(&mut hasher);
         hasher.finish()

@@ -11,6 +11,17 @@ impl Time {
     pub(crate) fn micros(self) -> u64 {
         self.0
     }
+
+    pub(crate) fn elapsed(self) -> Duration {
+        Duration::from_micros(self.0)
+    }
+}
+
+/// Rounds up, so that a deadline has come when its timer fires.
+impl From<Duration> for Time {
+    fn from(elapsed: Duration) -> Self {
+        Self(0) + elapsed.saturating_add(Duration::from_nanos(999))
+    }
 }
 
 impl Add<Duration> for Time {
@@ -53,7 +64,7 @@ impl Clock {
 
     /// When to be woken for a timer that is due at `due`.
     pub(crate) fn deadline(&self, due: Time) -> Instant {
-        self.origin + (self.wake_time(due) - Time(0))
+        self.origin + self.wake_time(due).elapsed()
     }
 
     /// Moves on to `instant`, given the timer that was due next.

@@ -26,6 +26,13 @@ pub struct Config {
     pub max_games: usize,
     /// The most games from one untrusted IPv4 address or IPv6 /64.
     pub max_games_per_address: usize,
+    /// The most sessions.
+    pub max_sessions: usize,
+    /// The most sessions from one untrusted address.
+    pub max_sessions_per_address: usize,
+    /// What outsiders are shown for a host on the lobby's own machine or network. Without it they
+    /// are sent to the address at which they reach the lobby.
+    pub public_address: Option<IpAddr>,
     /// Replies each second to one untrusted address. Twice as many may come in a burst.
     pub replies_per_second: u32,
     /// The most TCP connections.
@@ -48,6 +55,9 @@ impl Default for Config {
             ping_interval: Duration::from_secs(5),
             max_games: 100_000,
             max_games_per_address: 32,
+            max_sessions: 100_000,
+            max_sessions_per_address: 64,
+            public_address: None,
             replies_per_second: 50,
             tcp: None,
             max_connections: 10_000,

@@ -20,6 +20,7 @@
 //! ```
 
 mod admission;
+mod chat;
 mod clock;
 mod config;
 mod error;
@@ -29,10 +30,13 @@ mod outbox;
 mod recent;
 mod refusal;
 mod registry;
+mod round_trip;
 mod route;
+mod sessions;
 mod socket;
 mod source;
 mod stats;
+mod viewer;
 
 pub use config::Config;
 pub use error::Error;

@@ -1,8 +1,8 @@
 //! Hosts that speak base messages: when to ping each, and when to give it up.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
-use std::collections::{BinaryHeap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::{Index, IndexMut};
 use std::time::{Duration, SystemTime};
@@ -14,6 +14,7 @@ use slab::Slab;
 
 use crate::Config;
 use crate::clock::{Clock, Time};
+use crate::round_trip::RoundTrip;
 use crate::route::Route;
 use crate::source::Source;
 
@@ -31,16 +32,24 @@ pub(crate) struct Host {
     pub form: Form,
     /// Whether its games count towards its address's limit.
     limited: bool,
-    /// It was given up. Its games go first, and then its timer removes it.
-    gone: bool,
+    pub round_trip: RoundTrip,
+    state: State,
     /// A bit for each of `pings` that is still unanswered.
     unanswered: u8,
     awaits_answer: bool,
-    round_trip_micros: u32,
     /// Newest first.
     pings: [SentPing; RECENT_PINGS],
     renewed: Time,
     next_ping: Time,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Alive,
+    /// It was given up, and its games are being removed.
+    Leaving,
+    /// Its timer will remove it.
+    Gone,
 }
 
 /// The low 32 bits of a ping's timestamp and of the time at which it left, in microseconds.
@@ -53,8 +62,8 @@ struct SentPing {
 /// What a host's timer asks for.
 pub(crate) enum Duty {
     Ping(PingMsg),
-    /// Remove one of its games. It is asked until [`Hosts::note_dismantled`].
-    Dismantle,
+    /// Remove its games, and then call [`Hosts::note_evicted`].
+    Evict,
     Nothing,
 }
 
@@ -65,36 +74,33 @@ pub(crate) struct Hosts {
     hasher: RandomState,
     /// Exactly one for each host. It may be early, never late.
     timers: BinaryHeap<Reverse<(Time, HostId)>>,
-    /// Hosts that were given up and still have games.
-    leaving: VecDeque<HostId>,
 }
 
 impl Host {
-    /// The latest round trip, or zero before the first.
-    pub(crate) fn round_trip(&self) -> Duration {
-        Duration::from_micros(self.round_trip_micros.into())
-    }
-
     pub(crate) fn source(&self) -> Option<Source> {
         self.limited.then(|| self.route.remote().ip().into())
     }
 
-    /// Renews the host if `pong` repeats a recent ping that had no answer yet.
-    pub(crate) fn accept(&mut self, pong: &PongMsg, clock: &Clock, config: &Config) -> bool {
+    /// Renews the host if `pong` repeats a recent ping that had no answer yet. Returns
+    /// whether its listings need the new round trip.
+    pub(crate) fn accept(
+        &mut self,
+        pong: &PongMsg,
+        clock: &Clock,
+        config: &Config,
+    ) -> Option<bool> {
         let stamp = stamp(pong.seconds(), pong.microseconds());
         let repeats = |&i: &usize| self.unanswered >> i & 1 == 1 && self.pings[i].stamp == stamp;
-        let Some(index) = (0..RECENT_PINGS).find(repeats) else { return false };
+        let index = (0..RECENT_PINGS).find(repeats)?;
         self.unanswered &= !(1 << index);
         self.renewed = clock.now();
         let micros = (clock.now().micros() as u32).wrapping_sub(self.pings[index].left);
-        if !clock.stalled_within(Duration::from_micros(micros.into())) {
-            self.round_trip_micros = micros.max(1);
-        }
+        let sample = Duration::from_micros(micros.into());
         if self.awaits_answer {
             self.awaits_answer = false;
             self.next_ping = self.next_ping + config.ping_interval.saturating_sub(retry(config));
         }
-        true
+        Some(!clock.stalled_within(sample) && self.round_trip.record(sample))
     }
 
     fn ping(&mut self, now: Time, wall: SystemTime, config: &Config) -> PingMsg {
@@ -129,10 +135,10 @@ impl Hosts {
             route,
             form,
             limited,
-            gone: false,
+            state: State::Alive,
             unanswered: 0,
             awaits_answer: false,
-            round_trip_micros: 0,
+            round_trip: RoundTrip::default(),
             pings: Default::default(),
             renewed: now,
             next_ping,
@@ -144,8 +150,7 @@ impl Hosts {
     }
 
     pub(crate) fn next_due(&self) -> Option<Time> {
-        let leaving = self.leaving.front().map(|_| Time::default());
-        leaving.or_else(|| self.timers.peek().map(|Reverse((due, _))| *due))
+        self.timers.peek().map(|Reverse((due, _))| *due)
     }
 
     /// Serves the earliest timer, if it is due.
@@ -155,41 +160,34 @@ impl Hosts {
         wall: SystemTime,
         config: &Config,
     ) -> Option<(HostId, Duty)> {
-        if let Some(&id) = self.leaving.front() {
-            return Some((id, Duty::Dismantle));
-        }
         let mut timer = self.timers.peek_mut().filter(|timer| timer.0.0 <= now)?;
         let id = timer.0.1;
         let host = &mut self.hosts[id.0 as usize];
         let expires = host.renewed + config.expiry;
-        if host.gone {
+        if host.state == State::Gone {
             PeekMut::pop(timer);
             self.hosts.remove(id.0 as usize);
             return Some((id, Duty::Nothing));
         }
-        if expires <= now {
+        if host.state == State::Leaving || expires <= now {
+            timer.0.0 = now + RETRY;
             drop(timer);
-            self.give_up(id);
-            return Some((id, Duty::Dismantle));
+            return Some((id, if self.give_up(id) { Duty::Evict } else { Duty::Nothing }));
         }
         let ping = (host.next_ping <= now).then(|| host.ping(now, wall, config));
         timer.0.0 = host.next_ping.min(expires);
         Some((id, ping.map_or(Duty::Nothing, Duty::Ping)))
     }
 
-    /// From here on its address is a stranger's again.
-    pub(crate) fn give_up(&mut self, id: HostId) {
-        self.leaving.push_back(id);
-        self[id].gone = true;
+    /// Makes its address a stranger's again. Returns whether it was alive.
+    pub(crate) fn give_up(&mut self, id: HostId) -> bool {
+        self[id].state = State::Leaving;
         let hash = self.hasher.hash_one(self[id].route.remote());
-        if let Ok(entry) = self.by_address.find_entry(hash, |&other| other == id) {
-            entry.remove();
-        }
+        self.by_address.find_entry(hash, |&other| other == id).map(|entry| entry.remove()).is_ok()
     }
 
-    /// The host that [`Self::poll`] has just asked to dismantle has no games left.
-    pub(crate) fn note_dismantled(&mut self) {
-        self.leaving.pop_front();
+    pub(crate) fn note_evicted(&mut self, id: HostId) {
+        self[id].state = State::Gone;
     }
 }
 

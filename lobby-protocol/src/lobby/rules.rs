@@ -76,14 +76,20 @@ pub fn check_filter(filter: &Filter) -> Result<(), Invalid> {
 
 /// Checks a room's name and a chatter's. As `NAME: TEXT`, a line then shows who said it.
 pub fn check_join(room: &str, name: &str) -> Result<(), Invalid> {
-    for (what, text) in [("the room's name", room), ("the chat name", name)] {
-        check_text(what, text, 1, MAX_CHAT_NAME_LEN)?;
-        check_characters(what, text, |c| moves_text(c) || is_invisible(c))?;
-        if text.trim() != text {
-            return Err(Invalid::Padded(what));
-        }
-    }
+    check_room(room)?;
+    check_label("the chat name", name)?;
     check_characters("the chat name", name, |c| matches!(c, ':' | '：' | '∶' | '꞉' | '﹕'))
+}
+
+/// Checks a room's name.
+pub fn check_room(room: &str) -> Result<(), Invalid> {
+    check_label("the room's name", room)
+}
+
+fn check_label(what: &'static str, text: &str) -> Result<(), Invalid> {
+    check_text(what, text, 1, MAX_CHAT_NAME_LEN)?;
+    check_characters(what, text, |c| moves_text(c) || is_invisible(c))?;
+    if text.trim() == text { Ok(()) } else { Err(Invalid::Padded(what)) }
 }
 
 /// Checks a line of chat.

@@ -1,9 +1,16 @@
 //! The lobby's logic: datagram, message, decision, datagram. It has no socket and no clock.
 
-mod hosting;
-mod listing;
+mod base_hosting;
+mod base_listing;
+mod chatting;
+mod envelopes;
+mod inner;
+mod ownership;
 mod replies;
+mod session_hosting;
+mod turns;
 
+use std::collections::VecDeque;
 use std::time::{Instant, SystemTime};
 
 use lobby_protocol::lobby::datagram::{self, CHALLENGE};
@@ -11,18 +18,21 @@ use lobby_protocol::lobby::rules::Invalid;
 use lobby_protocol::messages::{Message, PingMsg, PongMsg, RegisterMsg, RequestListMsg};
 use lobby_protocol::{Buffer, Form, Protocol};
 
+use self::ownership::Chore;
 use crate::admission::{Admission, Sender, Standing};
+use crate::chat::Rooms;
 use crate::clock::{Clock, Time};
 use crate::liveness::Hosts;
 use crate::outbox::Outbox;
 use crate::refusal::Refusal;
-use crate::registry::Registry;
+use crate::registry::{Owner, Registry};
+use crate::sessions::Sessions;
 use crate::source::Tally;
 use crate::stats::{Reason, Stats};
 use crate::{Config, Route};
 
-/// The most timers served in one call, so that datagrams never wait long behind them.
-const TIMERS_PER_CALL: usize = 256;
+/// The most steps of each kind of timed work in one call, so that datagrams never wait long.
+const STEPS_PER_CALL: usize = 256;
 
 /// A lobby server without sockets or a clock.
 ///
@@ -34,7 +44,12 @@ pub struct Lobby {
     clock: Clock,
     admission: Admission<(Request, Form)>,
     hosts: Hosts,
+    sessions: Sessions,
     registry: Registry,
+    rooms: Rooms,
+    chores: VecDeque<Chore>,
+    /// Random, and so unlike any other server's, or this one's in another run.
+    identity: u64,
     games_by_source: Tally,
     scratch: Buffer,
     pub(crate) outbox: Outbox,
@@ -50,10 +65,15 @@ enum Request {
 impl Lobby {
     /// An empty lobby. `secret` must be random: it keeps challenges from being guessed.
     pub fn new(config: Config, secret: [u8; 16], now: Instant) -> Self {
+        let admission = Admission::new(secret);
         Self {
+            identity: admission.sign("identity"),
             config,
             clock: Clock::new(now),
-            admission: Admission::new(secret),
+            admission,
+            sessions: Sessions::new(),
+            rooms: Rooms::default(),
+            chores: VecDeque::new(),
             hosts: Hosts::default(),
             registry: Registry::default(),
             games_by_source: Tally::default(),
@@ -82,11 +102,13 @@ impl Lobby {
     /// Does a bounded share of the work that is due. `wall` only goes into pings.
     pub fn handle_timeout(&mut self, now: Instant, wall: SystemTime) {
         self.set_time(now);
-        for _ in 0..TIMERS_PER_CALL {
-            if !self.serve_host_timer(wall) {
-                break;
-            }
+        (0..STEPS_PER_CALL).take_while(|_| self.serve_host_timer(wall)).for_each(drop);
+        (0..STEPS_PER_CALL).take_while(|_| self.do_chore()).for_each(drop);
+        // One datagram can change dozens of games, and releasing one is cheap.
+        if self.registry.release_changes(self.clock.now(), 8 * STEPS_PER_CALL) {
+            self.registry.feed.trim(self.sessions.wake_watchers());
         }
+        self.serve_sessions();
     }
 
     /// When to call [`handle_timeout`](Self::handle_timeout) next. It may be due already. If the
@@ -109,11 +131,18 @@ impl Lobby {
     pub(crate) fn handle_disconnect(&mut self, route: &Route) {
         if let Some(host) = self.hosts.find(route) {
             self.hosts.give_up(host);
+            self.chores.push_back(Chore::Evict(Owner::Host(host)));
+        }
+        while let Some(session) = self.sessions.find_on_connection(route) {
+            self.close_session(session);
         }
     }
 
     fn next_due(&self) -> Option<Time> {
-        self.hosts.next_due()
+        let chore = self.chores.front().map(|_| Time::default());
+        let timers =
+            [chore, self.hosts.next_due(), self.sessions.next_due(), self.registry.feed.next_due()];
+        timers.into_iter().flatten().min()
     }
 
     fn set_time(&mut self, now: Instant) {
@@ -142,6 +171,7 @@ impl Lobby {
                 self.handle_request(sender, Request::Register(game), form)
             }
             Message::RequestListMsg(list) => self.handle_request(sender, Request::List(list), form),
+            Message::Envelope(envelope) => self.handle_envelope(sender, &envelope),
             other => self.refuse(sender, &Refusal::Unexpected(other.name()), form),
         }
     }
@@ -160,7 +190,7 @@ impl Lobby {
             let sender = self.identify(sender.route, sender.sent);
             held.into_iter()
                 .for_each(|(request, form)| self.handle_request(&sender, request, form));
-        } else if !self.renew_host(&sender.route, pong) {
+        } else if self.renew_host(&sender.route, pong).is_none() {
             self.stats.count(Reason::StrayPong);
         }
     }
@@ -179,7 +209,7 @@ impl Lobby {
     ) -> Result<(), Refusal> {
         // Checking first also bounds the size of what is held.
         match &request {
-            Request::Register(game) => hosting::check_carried(game)?,
+            Request::Register(game) => base_hosting::check_carried(game)?,
             Request::List(list) if list.max_list() < 0 => Err(Invalid::Negative("max_list"))?,
             Request::List(_) => {}
         }

@@ -23,6 +23,10 @@ const WINDOW: usize = u32::BITS as usize;
 /// What is left of a datagram after the envelope's 41 bytes.
 const MAX_PAYLOAD: usize = SAFE_DATAGRAM_LEN - 41;
 
+/// With so many bytes queued, payloads are treated as lost. That slows a peer which asks faster
+/// than it takes the answers.
+const CROWDED: usize = 128 << 10;
+
 /// An envelope without sequence numbers or a payload.
 pub fn signal(kind: EnvelopeKind, token: u64, proof: u64) -> Envelope {
     Envelope::new(VERSION, kind, token, proof, 0, 0, 0, Vec::new())
@@ -95,7 +99,7 @@ impl Channel {
     /// Takes in a `Data` envelope, and returns the round trip if it shows one. Drain
     /// [`poll_message`](Self::poll_message) afterwards, which bounds the memory.
     pub fn handle_envelope(&mut self, now: Duration, envelope: &Envelope) -> Option<Duration> {
-        if (1..=MAX_PAYLOAD).contains(&envelope.payload().len()) {
+        if (1..=MAX_PAYLOAD).contains(&envelope.payload().len()) && self.backlog() < CROWDED {
             self.inbound.accept(envelope.sequence(), envelope.payload());
         }
         self.outbound.acknowledge(now, envelope.ack(), envelope.received())

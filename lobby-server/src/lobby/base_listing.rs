@@ -1,5 +1,7 @@
 //! Answers a base request for the list.
 
+use std::time::Duration;
+
 use lobby_protocol::messages::{GameEntry, GameListMsg, RequestListMsg};
 use lobby_protocol::{Form, Serializable};
 
@@ -16,15 +18,16 @@ impl Lobby {
         let limit = if request.is_dirty() { request.max_list() as usize } else { usize::MAX };
         let mut list = GameListMsg::default();
         let mut size = size_of_object(&list, form, &mut self.scratch);
-        for game in self.registry.iter().take(limit) {
+        for (_, game) in self.registry.after(0).take(limit) {
+            let info = game.listing.game();
             let mut entry = GameEntry::new(
-                game.info.num_players(),
-                game.info.max_players(),
-                game.info.game_name(),
-                game.info.game_type(),
-                timestamp(self.hosts[game.owner].round_trip()),
+                info.num_players(),
+                info.max_players(),
+                info.game_name(),
+                info.game_type(),
+                timestamp(Duration::from_micros(self.origin(game.owner).round_trip.latest.into())),
             );
-            entry.set_unique_id(game.number as u32);
+            entry.set_unique_id(game.listing.unique_id());
             size = size.saturating_add(size_of_object(&entry, form, &mut self.scratch));
             if size > sender.reply_room() {
                 break;

@@ -3,16 +3,16 @@
 use std::time::SystemTime;
 
 use lobby_protocol::lobby::rules::{self, SAFE_DATAGRAM_LEN};
-use lobby_protocol::messages::{PongMsg, RegisterMsg};
-use lobby_protocol::{Form, Serializable};
+use lobby_protocol::messages::{Listing, PongMsg, RegisterMsg};
+use lobby_protocol::{Error, Form, Serializable};
 
 use super::Lobby;
+use super::ownership::Chore;
 use crate::Route;
 use crate::admission::Sender;
 use crate::liveness::{Duty, HostId};
 use crate::refusal::Refusal;
-use crate::registry::Slot;
-use crate::source::Source;
+use crate::registry::{Owner, Slot};
 
 /// Checks the fields that a registration carries, by applying it to a game that is in order.
 pub(super) fn check_carried(update: &RegisterMsg) -> Result<(), Refusal> {
@@ -20,6 +20,15 @@ pub(super) fn check_carried(update: &RegisterMsg) -> Result<(), Refusal> {
     game.set_unique_id(update.unique_id());
     game.apply(update)?;
     Ok(rules::check_game(&game)?)
+}
+
+/// Puts an update into a listing. A host's repeat of what is listed marks nothing dirty.
+pub(super) fn merge(listing: &mut Listing, update: &RegisterMsg) -> Result<(), Error> {
+    if update.is_complete() {
+        listing.set_game(update.clone());
+        return Ok(());
+    }
+    listing.game_mut().apply(update)
 }
 
 impl Lobby {
@@ -34,7 +43,7 @@ impl Lobby {
         let host = match (host, listed) {
             (Some(host), Some(slot)) => {
                 if form == Form::Plain {
-                    game.set_unique_id(self.registry[slot].info.unique_id());
+                    game.set_unique_id(self.registry[slot].key());
                 }
                 self.update_game(host, slot, &game)?;
                 host
@@ -48,7 +57,7 @@ impl Lobby {
 
     /// The game that a registration updates or replaces.
     fn find_game(&self, host: HostId, game: &RegisterMsg, form: Form) -> Option<Slot> {
-        let by_key = || self.registry.find_by_key(host, game.unique_id());
+        let by_key = || self.registry.find_by_key(Owner::Host(host), game.unique_id());
         let by_name = || self.registry.find_by_name(host, game.game_name(), None);
         match form {
             Form::Plain => by_name(),
@@ -58,11 +67,11 @@ impl Lobby {
     }
 
     fn update_game(&mut self, host: HostId, slot: Slot, game: &RegisterMsg) -> Result<(), Refusal> {
-        self.registry.update(slot, |listed| listed.apply(game))?;
+        self.registry.update(slot, |listed| merge(&mut listed.listing, game))?;
         while game.is_complete()
             && let Some(twin) = self.registry.find_by_name(host, game.game_name(), Some(slot))
         {
-            self.remove_game(host, twin);
+            self.remove_game(twin);
         }
         Ok(())
     }
@@ -79,30 +88,20 @@ impl Lobby {
         let host = host.unwrap_or_else(|| {
             self.hosts.add(sender.route, form, source.is_some(), self.clock.now(), &self.config)
         });
-        self.registry.add(host, game);
+        // Unique across servers, as the first half is this one's own.
+        let id = u128::from(self.identity) << 64 | u128::from(self.registry.last_number());
+        let (address, ping) = (sender.route.remote(), self.hosts[host].round_trip.listed);
+        let listing = Listing::new(id.to_be_bytes(), address, ping, game, Vec::new());
+        self.registry.add(Owner::Host(host), listing, false);
         Ok(host)
     }
 
-    /// Counts one more game for `source`, if the limits allow it.
-    fn reserve_place(&mut self, source: Option<Source>) -> Result<(), Refusal> {
-        if self.registry.len() >= self.config.max_games {
-            return Err(Refusal::LobbyFull(self.config.max_games));
+    pub(super) fn renew_host(&mut self, route: &Route, pong: &PongMsg) -> Option<()> {
+        let host = self.hosts.find(route)?;
+        if self.hosts[host].accept(pong, &self.clock, &self.config)? {
+            self.chores.push_back(Chore::Refresh(Owner::Host(host), 0));
         }
-        if self.games_by_source.has_reached(source, self.config.max_games_per_address) {
-            return Err(Refusal::AddressFull(self.config.max_games_per_address));
-        }
-        self.games_by_source.add(source);
-        Ok(())
-    }
-
-    fn remove_game(&mut self, host: HostId, slot: Slot) {
-        self.registry.remove(slot);
-        self.games_by_source.remove(self.hosts[host].source());
-    }
-
-    pub(super) fn renew_host(&mut self, route: &Route, pong: &PongMsg) -> bool {
-        let host = self.hosts.find(route);
-        host.is_some_and(|host| self.hosts[host].accept(pong, &self.clock, &self.config))
+        Some(())
     }
 
     /// Takes one small step for the host whose timer is due. False if none is.
@@ -115,10 +114,7 @@ impl Lobby {
                 let host = &self.hosts[id];
                 self.outbox.push(host.route, &ping, host.form, SAFE_DATAGRAM_LEN);
             }
-            Duty::Dismantle => match self.registry.any_of(id) {
-                Some(slot) => self.remove_game(id, slot),
-                None => self.hosts.note_dismantled(),
-            },
+            Duty::Evict => self.chores.push_back(Chore::Evict(Owner::Host(id))),
             Duty::Nothing => {}
         }
         true

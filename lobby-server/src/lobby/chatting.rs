@@ -1,0 +1,143 @@
+//! Entering rooms, leaving them and talking in them. Each message goes into every member's channel
+//! in one step, which gives all the same order.
+
+use lobby_protocol::lobby::channel::Frame;
+use lobby_protocol::lobby::rules::{self, MAX_ROOMS};
+use lobby_protocol::messages::{JoinMsg, LineMsg, PresenceMsg, RosterMsg, SayMsg};
+use lobby_protocol::{Form, Serializable};
+
+use super::Lobby;
+use super::session_hosting::derive_id;
+use crate::chat::{Act, Likeness, MAX_WAITING_ACTS, Member};
+use crate::refusal::Refusal;
+use crate::registry::Owner;
+use crate::sessions::SessionId;
+
+const MAX_ROOM_SIZE: usize = 1000;
+
+impl Lobby {
+    pub(super) fn queue_act(&mut self, id: SessionId, act: Act) -> Result<(), Refusal> {
+        // Checking first also bounds the size of what waits.
+        match &act {
+            Act::Join(join) => rules::check_join(join.room(), join.name())?,
+            Act::Leave(leave) => rules::check_room(leave.room())?,
+            Act::Say(say) => rules::check_room(say.room()).and(rules::check_line(say.text()))?,
+        }
+        let waiting = &mut self.sessions[id].chatter.waiting;
+        if waiting.len() >= MAX_WAITING_ACTS {
+            return Err(Refusal::TooMany {
+                what: "chat messages waiting",
+                limit: MAX_WAITING_ACTS,
+            });
+        }
+        waiting.push_back(act);
+        Ok(())
+    }
+
+    /// Carries out the acts that the session's rate allows. Returns how many members they reached.
+    pub(super) fn perform_acts(&mut self, id: SessionId) -> usize {
+        let mut reached = 0;
+        while let Some(act) = self.sessions[id].chatter.poll(self.clock.now()) {
+            let (room, request, result) = match &act {
+                Act::Join(join) => (join.room(), join.request(), self.join(id, join)),
+                Act::Say(say) => (say.room(), say.request(), self.say(id, say)),
+                Act::Leave(leave) => {
+                    self.leave(id, leave.room());
+                    (leave.room(), 0, Ok(()))
+                }
+            };
+            reached += self.rooms.size(room);
+            if let Err(refusal) = result {
+                self.refuse_inner(id, request, &refusal);
+            }
+        }
+        reached
+    }
+
+    pub(super) fn leave_all_rooms(&mut self, id: SessionId) {
+        while let Some(room) = self.sessions[id].chatter.seats.keys().next().cloned() {
+            self.leave(id, &room);
+        }
+    }
+
+    fn join(&mut self, id: SessionId, join: &JoinMsg) -> Result<(), Refusal> {
+        let (room, likeness) = (join.room(), Likeness::of(join.name()));
+        let (holder, owner) = (derive_id(join.secret(), b"chatter"), Owner::Session(id));
+        let seats = &self.sessions[id].chatter.seats;
+        let seat = seats.get(room);
+        match self.rooms.find(room, &likeness) {
+            Some(other) if other.holder != holder && other.owner != owner => {
+                return Err(Refusal::NameTaken(other.name.clone()));
+            }
+            _ if seat.is_some() => {}
+            _ if seats.len() >= MAX_ROOMS => {
+                Err(Refusal::TooMany { what: "rooms", limit: MAX_ROOMS })?
+            }
+            None if self.rooms.size(room) >= MAX_ROOM_SIZE => {
+                Err(Refusal::RoomFull(MAX_ROOM_SIZE))?
+            }
+            _ => {}
+        }
+        if seat != Some(&likeness) {
+            self.leave(id, room);
+        }
+        self.seat(room, likeness.clone(), Member { name: join.name().to_owned(), holder, owner });
+        let names = self.rooms.members(room).map(|member| member.name.clone()).collect();
+        self.sessions[id].chatter.seats.insert(room.to_owned(), likeness);
+        self.sessions[id].channel.send(&RosterMsg::new(room, names));
+        Ok(())
+    }
+
+    /// Puts a member in a room, in the place of any that looks like it. If that one has the very
+    /// same name, as after a reconnection, the others notice nothing.
+    fn seat(&mut self, room: &str, likeness: Likeness, member: Member) {
+        let old = self.rooms.remove(room, &likeness);
+        if let Some(old) = &old {
+            let left = PresenceMsg::new(room, &old.name, false);
+            if let Owner::Session(loser) = old.owner
+                && old.owner != member.owner
+            {
+                self.sessions[loser].chatter.seats.remove(room);
+                self.sessions[loser].channel.send(&left);
+                self.sessions.wake(loser);
+            }
+            if old.name != member.name {
+                self.tell_room(room, &left);
+            }
+        }
+        if old.is_none_or(|old| old.name != member.name) {
+            self.tell_room(room, &PresenceMsg::new(room, &member.name, true));
+        }
+        self.rooms.insert(room, likeness, member);
+    }
+
+    fn leave(&mut self, id: SessionId, room: &str) {
+        let seat = self.sessions[id].chatter.seats.remove(room);
+        if let Some(member) = seat.and_then(|likeness| self.rooms.remove(room, &likeness)) {
+            self.tell_room(room, &PresenceMsg::new(room, &member.name, false));
+        }
+    }
+
+    fn say(&mut self, id: SessionId, say: &SayMsg) -> Result<(), Refusal> {
+        let seat = self.sessions[id].chatter.seats.get(say.room());
+        let speaker = seat.and_then(|likeness| self.rooms.find(say.room(), likeness));
+        let line = LineMsg::new(
+            say.room(),
+            &speaker.ok_or(Refusal::NotInRoom)?.name,
+            say.line(),
+            say.text(),
+        );
+        self.tell_room(say.room(), &line);
+        Ok(())
+    }
+
+    fn tell_room(&mut self, room: &str, message: &impl Serializable) {
+        let frame = Frame::new(message, Form::Full);
+        for member in self.rooms.members(room) {
+            if let Owner::Session(id) = member.owner {
+                self.sessions[id].channel.send_frame(&frame);
+                self.sessions.wake(id);
+            }
+        }
+    }
+}

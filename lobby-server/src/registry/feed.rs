@@ -1,0 +1,153 @@
+//! The numbered log of changes to the list. Each is encoded once, and every watcher has a cursor.
+//!
+//! Changes gather in the listings' dirty flags, and become entries when they are released. With
+//! nobody watching, there is no log.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use lobby_protocol::lobby::channel::Frame;
+use lobby_protocol::messages::RemovedMsg;
+use lobby_protocol::{Form, Serializable};
+
+use super::{Game, Registry, Slot};
+use crate::clock::Time;
+
+/// The least time between releases. It lets changes share datagrams.
+const RELEASE_GAP: Duration = Duration::from_millis(40);
+/// The most entries kept for a slow watcher.
+const CAPACITY: usize = 1 << 16;
+const SPARE_FRAMES: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    /// The frame takes a reader from the game's previous entry to this one.
+    Delta,
+    /// Every reader needs the whole listing.
+    Whole,
+    /// The frame is a `RemovedMsg`.
+    Removed,
+}
+
+pub(super) struct Entry {
+    pub slot: Slot,
+    pub kind: Kind,
+    pub frame: Frame,
+    /// The whole listing with its own address and with a masked one, once somebody needs it.
+    pub whole: [Option<Frame>; 2],
+}
+
+#[derive(Default)]
+pub(crate) struct Feed {
+    entries: VecDeque<Entry>,
+    /// The number of the first entry.
+    first: u64,
+    is_watched: bool,
+    unreleased: VecDeque<Slot>,
+    has_news: bool,
+    quiet_until: Time,
+    spare: Vec<Frame>,
+    /// How many times a change has been encoded.
+    pub encodings: u64,
+}
+
+impl Feed {
+    /// When there is something to release.
+    pub(crate) fn next_due(&self) -> Option<Time> {
+        self.has_news.then_some(self.quiet_until)
+    }
+
+    /// Drops the entries before `cursor`, the slowest watcher's. Without one, it stops the log.
+    pub(crate) fn trim(&mut self, cursor: Option<u64>) {
+        self.is_watched = cursor.is_some();
+        while self.first < cursor.unwrap_or(u64::MAX) && self.drop_first() {}
+    }
+
+    /// Starts the log if need be, and gives the cursor of a watcher that has missed nothing.
+    pub(super) fn subscribe(&mut self) -> u64 {
+        self.is_watched = true;
+        self.end()
+    }
+
+    /// A version that no entry has or will have, for a game that has no entry yet.
+    pub(super) fn past_version(&self) -> u32 {
+        self.first.wrapping_sub(1) as u32
+    }
+
+    pub(super) fn has_dropped(&self, cursor: u64) -> bool {
+        cursor < self.first
+    }
+
+    pub(super) fn entry(&mut self, cursor: u64) -> Option<&mut Entry> {
+        self.entries.get_mut(cursor.checked_sub(self.first)? as usize)
+    }
+
+    pub(super) fn note_change(&mut self, slot: Slot, game: &mut Game) {
+        if self.is_watched {
+            self.unreleased.push_back(slot);
+            self.has_news = true;
+        } else {
+            game.listing.clear_dirty();
+            game.readdressed = false;
+        }
+    }
+
+    /// It is logged at once, so that it comes before any entry of the slot's next game.
+    pub(super) fn note_removal(&mut self, slot: Slot, game: &Game) {
+        if self.is_watched {
+            self.push(slot, Kind::Removed, &RemovedMsg::new(game.listing.unique_id()));
+            self.has_news = true;
+        }
+    }
+
+    fn end(&self) -> u64 {
+        self.first + self.entries.len() as u64
+    }
+
+    fn push(&mut self, slot: Slot, kind: Kind, message: &impl Serializable) {
+        if self.entries.len() >= CAPACITY {
+            self.drop_first();
+        }
+        let mut frame = self.spare.pop().unwrap_or_default();
+        if kind != Kind::Whole {
+            frame.refill(message, Form::Delta);
+            self.encodings += 1;
+        }
+        self.entries.push_back(Entry { slot, kind, frame, whole: [None, None] });
+    }
+
+    fn drop_first(&mut self) -> bool {
+        let Some(entry) = self.entries.pop_front() else { return false };
+        self.first += 1;
+        if self.spare.len() < SPARE_FRAMES {
+            self.spare.push(entry.frame);
+        }
+        true
+    }
+}
+
+impl Registry {
+    /// If it is time, turns up to `most` changed games into entries. Returns whether it was.
+    pub(crate) fn release_changes(&mut self, now: Time, most: usize) -> bool {
+        let feed = &mut self.feed;
+        if feed.next_due().is_none_or(|due| due > now) {
+            return false;
+        }
+        for _ in 0..most {
+            let Some(slot) = feed.unreleased.pop_front() else { break };
+            // The game may have gone, and another, queued again, may have its slot.
+            if let Some(game) = self.games.get_mut(slot.0 as usize).filter(|g| g.listing.is_dirty())
+            {
+                game.version = feed.end() as u32;
+                let kind = if game.readdressed { Kind::Whole } else { Kind::Delta };
+                feed.push(slot, kind, &game.listing);
+                game.listing.clear_dirty();
+                game.readdressed = false;
+            }
+        }
+        if feed.unreleased.is_empty() {
+            (feed.has_news, feed.quiet_until) = (false, now + RELEASE_GAP);
+        }
+        true
+    }
+}

@@ -1,0 +1,154 @@
+//! One reader of the list: a snapshot, then the feed.
+
+use lobby_protocol::lobby::channel::Frame;
+use lobby_protocol::lobby::filter::Matcher;
+use lobby_protocol::messages::{RemovedMsg, SnapshotMsg};
+use lobby_protocol::{Form, Serializable};
+
+use super::feed::Kind;
+use super::{Game, Registry, Slot};
+use crate::viewer::Viewer;
+
+/// The most games that one step of a snapshot looks at.
+const SCAN_STEP: usize = 32;
+
+/// It holds two bits for each game and no queue, so a slow reader costs no more than a fast one.
+pub(crate) struct Watcher {
+    request: u32,
+    matcher: Matcher,
+    /// The next entry of the feed.
+    cursor: u64,
+    phase: Phase,
+    /// The games that the reader has.
+    known: Slots,
+    /// The games of which it has skipped an entry, and so cannot take the next delta.
+    behind: Slots,
+}
+
+#[derive(Clone, Copy)]
+enum Phase {
+    Starting,
+    /// The snapshot has got past the game with this number.
+    Scanning(u64),
+    Live,
+}
+
+impl Watcher {
+    pub(crate) fn new(request: u32, matcher: Matcher, registry: &mut Registry) -> Self {
+        let (cursor, (known, behind)) = (registry.feed.subscribe(), Default::default());
+        Self { request, matcher, cursor, phase: Phase::Starting, known, behind }
+    }
+
+    pub(crate) fn cursor(&self) -> u64 {
+        self.cursor
+    }
+
+    /// Sends a little of what the reader lacks. Returns how many games it looked at, or `None` if
+    /// the reader has everything.
+    pub(crate) fn step(
+        &mut self,
+        registry: &mut Registry,
+        viewer: &Viewer,
+        send: &mut impl FnMut(&Frame),
+    ) -> Option<usize> {
+        if matches!(self.phase, Phase::Starting) || registry.feed.has_dropped(self.cursor) {
+            (self.cursor, self.phase) = (registry.feed.subscribe(), Phase::Scanning(0));
+            (self.known, self.behind) = Default::default();
+            send(&Frame::new(&SnapshotMsg::new(self.request, false), Form::Full));
+        }
+        // The feed comes first: a slot's old game must be removed before the scan meets its new one.
+        if self.follow(registry, viewer, send).is_some() {
+            self.cursor += 1;
+            return Some(1);
+        }
+        let Phase::Scanning(after) = self.phase else { return None };
+        Some(self.scan(after, registry, viewer, send))
+    }
+
+    /// Deals with the entry at the cursor, if there is one.
+    fn follow(
+        &mut self,
+        Registry { games, feed, .. }: &mut Registry,
+        viewer: &Viewer,
+        send: &mut impl FnMut(&Frame),
+    ) -> Option<()> {
+        let entry = feed.entry(self.cursor)?;
+        let (slot, was_behind) = (entry.slot, self.behind.put(entry.slot, false));
+        let game = games.get(slot.0 as usize).filter(|game| game.version == self.cursor as u32);
+        match game {
+            _ if entry.kind == Kind::Removed => {
+                if self.known.put(slot, false) {
+                    send(&entry.frame);
+                }
+            }
+            // A later entry has the latest state.
+            None => drop(self.behind.put(slot, true)),
+            Some(game) if !self.wants(game) => {
+                if self.known.put(slot, false) {
+                    send(&Frame::new(&RemovedMsg::new(game.listing.unique_id()), Form::Full));
+                }
+            }
+            Some(game) => {
+                if self.known.put(slot, true) && !was_behind && entry.kind == Kind::Delta {
+                    send(&entry.frame);
+                } else {
+                    let whole = &mut entry.whole[usize::from(viewer.masks(&game.listing))];
+                    let is_first = whole.is_none();
+                    send(whole.get_or_insert_with(|| {
+                        Frame::new(&*viewer.see(&game.listing), Form::Full)
+                    }));
+                    feed.encodings += u64::from(is_first);
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn scan(
+        &mut self,
+        after: u64,
+        registry: &Registry,
+        viewer: &Viewer,
+        send: &mut impl FnMut(&Frame),
+    ) -> usize {
+        let mut frame = Frame::default();
+        let mut looked_at = 0;
+        for (slot, game) in registry.after(after).take(SCAN_STEP) {
+            (self.phase, looked_at) = (Phase::Scanning(game.number), looked_at + 1);
+            if self.wants(game) && !self.known.put(slot, true) {
+                frame.refill(&*viewer.see(&game.listing), Form::Full);
+                send(&frame);
+                // The caller decides whether the reader has room for another.
+                return looked_at;
+            }
+        }
+        if looked_at < SCAN_STEP {
+            self.phase = Phase::Live;
+            send(&Frame::new(&SnapshotMsg::new(self.request, true), Form::Full));
+        }
+        looked_at + 1
+    }
+
+    fn wants(&mut self, game: &Game) -> bool {
+        self.matcher.matches(game.listing.game(), game.listing.properties())
+    }
+}
+
+/// A set of slots, as bits.
+#[derive(Default)]
+struct Slots(Vec<u64>);
+
+impl Slots {
+    /// Puts `slot` in or out, and returns whether it was in.
+    fn put(&mut self, slot: Slot, is_in: bool) -> bool {
+        let (index, bit) = (slot.0 as usize / 64, 1 << (slot.0 % 64));
+        if is_in && index >= self.0.len() {
+            self.0.resize(index + 1, 0);
+        }
+        self.0.get_mut(index).is_some_and(|word| {
+            let was_in = *word & bit != 0;
+            *word = if is_in { *word | bit } else { *word & !bit };
+            was_in
+        })
+    }
+}

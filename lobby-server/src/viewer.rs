@@ -1,0 +1,47 @@
+//! Which address of a host a player is shown: never one that only those further in can reach.
+
+use std::borrow::Cow;
+use std::net::{IpAddr, Ipv4Addr};
+
+use lobby_protocol::messages::Listing;
+
+/// From how far an address can be reached.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Reach {
+    Machine,
+    Network,
+    World,
+}
+
+fn reach(ip: IpAddr) -> Reach {
+    match ip {
+        _ if ip.is_loopback() => Reach::Machine,
+        IpAddr::V4(ip) if ip.is_private() || ip.is_link_local() => Reach::Network,
+        IpAddr::V6(ip) if ip.is_unique_local() || ip.is_unicast_link_local() => Reach::Network,
+        _ => Reach::World,
+    }
+}
+
+pub(crate) struct Viewer {
+    reach: Reach,
+    /// What it is shown in the place of an address that it cannot reach.
+    mask: IpAddr,
+}
+
+impl Viewer {
+    pub(crate) fn at(ip: IpAddr, public_address: Option<IpAddr>) -> Self {
+        Self { reach: reach(ip), mask: public_address.unwrap_or(Ipv4Addr::UNSPECIFIED.into()) }
+    }
+
+    pub(crate) fn masks(&self, listing: &Listing) -> bool {
+        reach(listing.address().ip()) < self.reach
+    }
+
+    pub(crate) fn see<'a>(&self, listing: &'a Listing) -> Cow<'a, Listing> {
+        let mut seen = Cow::Borrowed(listing);
+        if self.masks(listing) {
+            seen.to_mut().set_address((self.mask, listing.address().port()).into());
+        }
+        seen
+    }
+}
