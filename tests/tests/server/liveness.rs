@@ -32,7 +32,8 @@ fn game_expires_twenty_seconds_after_last_pong() {
     rig.wait(millis(19_999));
     assert_eq!(rig.lobby.game_count(), 1);
     rig.wait(millis(1));
-    assert_eq!((rig.lobby.game_count(), rig.lobby.deadline()), (0, None));
+    assert_eq!(rig.lobby.game_count(), 0);
+    assert!(rig.wait(millis(1000)).is_empty() && rig.lobby.deadline().is_none());
 }
 
 #[test]

@@ -16,6 +16,8 @@ pub struct Rig {
     pub now: Instant,
     pub wall: SystemTime,
     start: Instant,
+    /// What the timers sent during [`Rig::run`], until its receiver asks.
+    mail: Vec<Sent>,
 }
 
 /// A datagram from the lobby.
@@ -72,7 +74,7 @@ impl Rig {
         let (mut config, now) = (Config::default(), Instant::now());
         configure(&mut config);
         let wall = SystemTime::UNIX_EPOCH + Duration::from_secs(1_800_000_000);
-        Self { lobby: Lobby::new(config, [7; 16], now), now, wall, start: now }
+        Self { lobby: Lobby::new(config, [7; 16], now), now, wall, start: now, mail: Vec::new() }
     }
 
     pub fn send_bytes(&mut self, from: &str, bytes: &[u8]) -> Vec<Sent> {
@@ -113,6 +115,17 @@ impl Rig {
         }
         self.skip(end - self.now);
         sent
+    }
+
+    /// As [`Rig::wait`], but keeps what is sent for [`Rig::mail_for`].
+    pub fn run(&mut self, time: Duration) {
+        let sent = self.wait(time);
+        self.mail.extend(sent);
+    }
+
+    pub fn mail_for(&mut self, address: &str) -> Vec<Sent> {
+        self.run(Duration::ZERO);
+        self.mail.extract_if(.., |sent| sent.to.to_string() == address).collect()
     }
 
     /// Lets time pass without the lobby running.

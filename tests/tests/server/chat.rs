@@ -1,0 +1,79 @@
+use lobby_protocol::messages::{
+    JoinMsg, LeaveMsg, LineMsg, Message, PresenceMsg, RosterMsg, SayMsg,
+};
+
+use crate::caller::{Caller, refusal};
+use crate::rig::{Rig, millis};
+
+fn join(name: &str, secret: u8) -> JoinMsg {
+    JoinMsg::new(1, "room", name, [secret; 16])
+}
+
+fn callers<const N: usize>(rig: &mut Rig) -> [Caller; N] {
+    std::array::from_fn(|index| Caller::open(rig, &format!("203.0.113.{index}:1")))
+}
+
+#[test]
+fn name_is_unique_in_its_room_until_its_holder_leaves() {
+    let mut rig = Rig::new();
+    let [mut ada, mut other] = callers(&mut rig);
+    assert_eq!(
+        ada.say(&mut rig, &join("Ada", 1)),
+        [RosterMsg::new("room", vec!["Ada".into()]).into()]
+    );
+    assert_eq!(
+        refusal(&other.say(&mut rig, &join("\u{410}DA", 2))),
+        "the name is taken: `Ada` is in the room"
+    );
+    assert_eq!(
+        refusal(&other.say(&mut rig, &SayMsg::new(2, "room", 1, "hi"))),
+        "you are not in that room"
+    );
+    ada.say(&mut rig, &LeaveMsg::new("room"));
+    assert!(matches!(other.say(&mut rig, &join("Ada", 2))[..], [Message::RosterMsg(_)]));
+}
+
+#[test]
+fn secret_wins_a_name_back_unnoticed_by_the_room() {
+    let mut rig = Rig::new();
+    let [mut old, mut new, mut bob] = callers(&mut rig);
+    bob.say(&mut rig, &join("Bob", 2));
+    old.say(&mut rig, &join("Ada", 1));
+    new.say(&mut rig, &join("Ada", 1));
+    assert_eq!(old.settle(&mut rig), [PresenceMsg::new("room", "Ada", false).into()]);
+    assert_eq!(bob.settle(&mut rig), [PresenceMsg::new("room", "Ada", true).into()]);
+}
+
+#[test]
+fn nothing_can_pass_for_another_speakers_line() {
+    let mut rig = Rig::new();
+    let [mut eve] = callers(&mut rig);
+    for name in ["Ada: hi", " Ada", "Ada\u{200b}", "\u{202e}adA", "a\nb", "", &"x".repeat(33)] {
+        assert!(
+            refusal(&eve.say(&mut rig, &join(name, 1))).starts_with("the chat name"),
+            "{name:?}"
+        );
+    }
+    eve.say(&mut rig, &join("Eve", 1));
+    for text in ["x\nAda: hi", "x\rAda: hi", "x\u{2028}Ada: hi", &"x".repeat(501)] {
+        assert!(
+            refusal(&eve.say(&mut rig, &SayMsg::new(2, "room", 1, text))).starts_with("the line")
+        );
+    }
+}
+
+#[test]
+fn lines_beyond_the_rate_wait_their_turn() {
+    let mut rig = Rig::new();
+    let [mut ada] = callers(&mut rig);
+    ada.say(&mut rig, &join("Ada", 1));
+    rig.run(millis(2000));
+    let say = |line| ada.say(&mut rig, &SayMsg::new(2, "room", line, "hi"));
+    let mut heard = Vec::from_iter((0..16).flat_map(say));
+    assert_eq!(heard.len(), 10);
+    rig.run(millis(1000));
+    heard.extend(ada.settle(&mut rig));
+    assert!(
+        heard.into_iter().eq((0..15).map(|line| LineMsg::new("room", "Ada", line, "hi").into()))
+    );
+}
