@@ -1,5 +1,8 @@
 //! What the tests, the benchmarks and the demo share.
 
+pub mod figures;
+pub mod load;
 pub mod network;
 pub mod peer;
 pub mod process;
+pub mod relay;

@@ -16,24 +16,24 @@ impl Lobby {
             return;
         }
         let limit = if request.is_dirty() { request.max_list() as usize } else { usize::MAX };
-        let mut list = GameListMsg::default();
-        let mut size = size_of_object(&list, form, &mut self.scratch);
-        for (_, game) in self.registry.after(0).take(limit) {
+        let mut size = size_of_object(&GameListMsg::default(), form, &mut self.scratch);
+        let size_without_text = size_of_object(&GameEntry::default(), form, &mut self.scratch);
+        let most = limit.min(self.registry.len()).min(sender.reply_room() / size_without_text);
+        let mut entries = Vec::with_capacity(most);
+        for (_, game) in self.registry.after(0).take(most) {
             let info = game.listing.game();
-            let mut entry = GameEntry::new(
-                info.num_players(),
-                info.max_players(),
-                info.game_name(),
-                info.game_type(),
-                timestamp(Duration::from_micros(self.origin(game.owner).round_trip.latest.into())),
-            );
-            entry.set_unique_id(game.listing.unique_id());
-            size = size.saturating_add(size_of_object(&entry, form, &mut self.scratch));
+            let (name, kind) = (info.game_name(), info.game_type());
+            size += size_without_text + name.len() + kind.len();
             if size > sender.reply_room() {
                 break;
             }
-            list.game_entries_mut().push(entry);
+            let ping =
+                timestamp(Duration::from_micros(self.origin(game.owner).round_trip.latest.into()));
+            let mut entry =
+                GameEntry::new(info.num_players(), info.max_players(), name, kind, ping);
+            entry.set_unique_id(game.listing.unique_id());
+            entries.push(entry);
         }
-        self.reply(sender, &list, form);
+        self.reply(sender, &GameListMsg::new(entries), form);
     }
 }

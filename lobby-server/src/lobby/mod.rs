@@ -127,6 +127,12 @@ impl Lobby {
         self.registry.len()
     }
 
+    /// How many times a change has been encoded for watchers. For benchmarks and tests.
+    #[doc(hidden)]
+    pub fn encoded_changes(&self) -> u64 {
+        self.registry.feed.encodings
+    }
+
     /// A connection has closed, and its games go.
     pub(crate) fn handle_disconnect(&mut self, route: &Route) {
         if let Some(host) = self.hosts.find(route) {

@@ -1,15 +1,17 @@
 //! Linux's `recvmmsg` and `sendmmsg`, with the packet information that lets a wildcard socket
-//! answer from the address at which it was asked.
+//! answer from the address at which it was asked, and segmentation offload for runs to one peer.
 
 use std::array;
 use std::io::{self, IoSlice, IoSliceMut};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::os::fd::AsRawFd;
 
+use lobby_protocol::lobby::rules::SAFE_DATAGRAM_LEN;
+use nix::errno::Errno;
 use nix::libc::{in_addr, in_pktinfo, in6_addr, in6_pktinfo};
 use nix::sys::socket::{
     ControlMessage, ControlMessageOwned, MsgFlags, MultiHeaders, RecvMsg, SockaddrStorage,
-    recvmmsg, sendmmsg, setsockopt, sockopt,
+    recvmmsg, sendmmsg, sendmsg, setsockopt, sockopt,
 };
 use socket2::Socket;
 
@@ -19,6 +21,8 @@ pub(super) struct Batched {
     incoming: MultiHeaders<SockaddrStorage>,
     outgoing: MultiHeaders<SockaddrStorage>,
     buffers: Vec<u8>,
+    /// False once the kernel or the network card has turned out not to segment.
+    may_segment: bool,
 }
 
 /// Asks to be told where each datagram was sent, if the socket has more than one address.
@@ -43,6 +47,7 @@ impl Calls for Batched {
             incoming: MultiHeaders::preallocate(BATCH, control()),
             outgoing: MultiHeaders::preallocate(BATCH, control()),
             buffers: vec![0; BATCH * MAX_DATAGRAM],
+            may_segment: true,
         }
     }
 
@@ -92,8 +97,29 @@ impl Calls for Batched {
         };
         let (fd, flags) = (endpoint.socket.as_raw_fd(), MsgFlags::empty());
         let (slices, targets) = (&slices[..count], &targets[..count]);
+        let run = segments(slices, targets);
+        if run > 1 && self.may_segment {
+            let size = Some(ControlMessage::UdpGsoSegments(&(SAFE_DATAGRAM_LEN as u16)));
+            let controls = Vec::from_iter(control.into_iter().chain(size));
+            match sendmsg(fd, slices[..run].as_flattened(), &controls, flags, targets[0].as_ref()) {
+                Ok(_) => return Ok(run),
+                Err(Errno::EIO | Errno::EINVAL | Errno::EMSGSIZE) => self.may_segment = false,
+                Err(error) => return Err(error.into()),
+            }
+        }
         Ok(sendmmsg(fd, &mut self.outgoing, slices, targets, control.as_slice(), flags)?.count())
     }
+}
+
+/// How many of the first datagrams the kernel could cut from one buffer: full ones to one peer,
+/// and perhaps a shorter one after them.
+fn segments(slices: &[[IoSlice<'_>; 1]], targets: &[Option<SockaddrStorage>]) -> usize {
+    let fits = |index: usize| {
+        slices[index - 1][0].len() == SAFE_DATAGRAM_LEN
+            && slices[index][0].len() <= SAFE_DATAGRAM_LEN
+            && targets[index] == targets[0]
+    };
+    1 + (1..slices.len()).take_while(|&index| fits(index)).count()
 }
 
 fn std_address(address: &SockaddrStorage) -> Option<SocketAddr> {

@@ -58,3 +58,28 @@ fn wildcard_socket_answers_from_the_address_that_was_asked() {
         });
     }
 }
+
+#[test]
+fn both_sets_of_calls_keep_the_bounds_of_a_run_of_full_datagrams() {
+    fn check<C: Calls>(address: &str) {
+        let endpoint = udp::bind_all(&[address.parse().unwrap()]).unwrap().remove(0);
+        let peer = UdpSocket::bind("127.0.0.1:0").unwrap();
+        peer.set_read_timeout(Some(Duration::from_secs(10))).unwrap();
+        let (to, mut calls) = (peer.local_addr().unwrap(), C::new(&endpoint));
+        let sizes = [1200, 1200, 1200, 7, 1200, 1300, 1200];
+        let datagrams = Vec::from_iter(sizes.iter().zip(0..).map(|(&size, byte)| vec![byte; size]));
+        let mut rest = &datagrams[..];
+        while !rest.is_empty() {
+            let run = rest.iter().map(|bytes| (to, bytes.as_slice()));
+            rest = &rest[calls.send(&endpoint, None, run).unwrap()..];
+        }
+        for datagram in datagrams {
+            let mut bytes = [0; 8192];
+            let len = peer.recv(&mut bytes).unwrap();
+            assert_eq!(bytes[..len], datagram);
+        }
+    }
+    check::<Native>("127.0.0.1:0");
+    check::<Native>("0.0.0.0:0");
+    check::<Portable>("127.0.0.1:0");
+}

@@ -1,3 +1,4 @@
 //! What must not allocate. The counting allocator is global, so these have a binary of their own.
 
+mod server;
 mod stream;

@@ -92,3 +92,19 @@ fn watcher_that_falls_off_the_log_gets_a_new_snapshot() {
         |m: &&Message| matches!(m, Message::Listing(game) if game.game().num_players() == 79);
     assert_eq!((news[start..].iter().filter(is_latest).count(), news[start..].len()), (1000, 1002));
 }
+
+#[test]
+fn change_is_encoded_once_for_all_watchers() {
+    let mut rig = Rig::new();
+    let mut watchers =
+        Vec::from_iter((1..=50).map(|port| Caller::open(&mut rig, &format!("127.0.0.2:{port}"))));
+    for watcher in &mut watchers {
+        watcher.say(&mut rig, &WatchMsg::new(1, Some(Filter::default())));
+    }
+    for players in 1..=3 {
+        rig.send(HOST, &RegisterMsg::new(players, 8, "a", ""), Form::Plain);
+        rig.run(millis(40));
+        assert!(watchers.iter_mut().all(|watcher| watcher.settle(&mut rig).len() == 1));
+        assert_eq!(rig.lobby.encoded_changes(), players as u64);
+    }
+}

@@ -1,0 +1,132 @@
+//! The lobby's logic at scale, driven in memory: bytes for each game, the longest pause, and what
+//! a change costs with many watchers.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::{Duration, Instant, SystemTime};
+
+use lobby_protocol::lobby::channel::{Channel, signal};
+use lobby_protocol::lobby::datagram;
+use lobby_protocol::messages::{EnvelopeKind, Filter, Message, QueryMsg, WatchMsg};
+use lobby_protocol::{Form, Serializable};
+use lobby_server::{Config, Lobby, Route};
+use lobby_tests::figures::percentile;
+use lobby_tests::load::typical_game;
+use lobby_tests::peer::encode;
+
+struct Bench {
+    lobby: Lobby,
+    now: Instant,
+}
+
+/// A distinct address for each number. Only the lobby's tables see it.
+fn address(number: usize) -> Route {
+    Route::udp(SocketAddr::from((Ipv4Addr::from_bits(0x0b00_0000 + number as u32), 7000)))
+}
+
+impl Bench {
+    fn new(trusted: bool) -> Self {
+        let (mut config, now) = (Config::default(), Instant::now());
+        config.max_games = usize::MAX;
+        config.trust.extend("0.0.0.0/0".parse::<lobby_server::IpNet>().ok().filter(|_| trusted));
+        Self { lobby: Lobby::new(config, [1; 16], now), now }
+    }
+
+    fn send(&mut self, from: Route, message: &impl Serializable) -> Option<Message> {
+        self.lobby.handle_datagram(self.now, from, &encode(message, Form::Full));
+        self.lobby.poll_transmit().map(|(_, bytes)| datagram::decode(bytes).unwrap().0)
+    }
+
+    fn add_games(&mut self, count: usize, each_host: usize) {
+        for number in 0..count {
+            let from = address(number / each_host);
+            if let Some(Message::PingMsg(challenge)) = self.send(from, &typical_game(number)) {
+                self.send(from, &datagram::pong(&challenge));
+            }
+        }
+        assert_eq!(self.lobby.game_count(), count);
+    }
+
+    /// Opens a session, and sends one request in it.
+    fn ask(&mut self, from: Route, request: &impl Serializable) {
+        let offer = self.send(from, &signal(EnvelopeKind::Hello, 0, 1));
+        let Some(Message::Envelope(offer)) = offer else { panic!("{offer:?}") };
+        let mut channel = Channel::default();
+        channel.send(request);
+        self.send(from, &channel.poll_envelope(Duration::ZERO, offer.token(), 1).unwrap());
+    }
+
+    /// Lets `time` pass. Returns how long each call took, and how many datagrams they queued.
+    fn run(&mut self, time: Duration) -> (Vec<Duration>, usize) {
+        let (end, mut pauses, mut datagrams) = (self.now + time, Vec::new(), 0);
+        while let Some(deadline) = self.lobby.deadline().filter(|&deadline| deadline <= end) {
+            self.now = self.now.max(deadline);
+            let start = Instant::now();
+            self.lobby.handle_timeout(self.now, SystemTime::UNIX_EPOCH);
+            pauses.push(start.elapsed());
+            while self.lobby.poll_transmit().is_some() {
+                datagrams += 1;
+            }
+        }
+        self.now = end;
+        (pauses, datagrams)
+    }
+}
+
+fn memory(hosts: usize, trusted: bool) {
+    let mut bench = Bench::new(trusted);
+    let bytes = allocation_counter::measure(|| bench.add_games(hosts, 1)).bytes_current;
+    let kind = if trusted { "trusted" } else { "untrusted" };
+    println!("{hosts:>9} {kind:>9} hosts: {} bytes for each game", bytes / hosts as i64);
+}
+
+/// The median over five runs of a run's longest call.
+fn longest_pause(name: &str, run: impl Fn(&mut Bench) -> Vec<Duration>) {
+    let longest = |_| run(&mut Bench::new(true)).into_iter().max().unwrap();
+    let mut runs = Vec::from_iter((0..5).map(longest));
+    let [median, worst] = [50, 100].map(|rank| percentile(&mut runs, rank));
+    println!("longest pause, {name}: {median:.2?} (worst of five runs {worst:.2?})");
+}
+
+fn expiry(bench: &mut Bench, each_host: usize) -> Vec<Duration> {
+    bench.add_games(100_000, each_host);
+    bench.run(Duration::from_millis(19_999));
+    let (pauses, _) = bench.run(Duration::from_millis(1));
+    assert_eq!(bench.lobby.game_count(), 0);
+    pauses
+}
+
+fn fan_out(watchers: usize) {
+    let mut bench = Bench::new(true);
+    for number in 0..watchers {
+        bench.ask(address(number + 1), &WatchMsg::new(1, Some(Filter::default())));
+    }
+    let mut game = typical_game(0);
+    bench.send(address(0), &game);
+    bench.run(Duration::from_millis(50));
+    let before = bench.lobby.encoded_changes();
+    game.set_num_players(9);
+    bench.send(address(0), &game);
+    let (pauses, datagrams) = bench.run(Duration::ZERO);
+    let (time, encodings) =
+        (pauses.iter().sum::<Duration>(), bench.lobby.encoded_changes() - before);
+    println!(
+        "one change to {watchers} watchers: {encodings} encoding, {datagrams} datagrams, {time:.2?}"
+    );
+}
+
+fn main() {
+    for (hosts, trusted) in [(100_000, true), (1_000_000, true), (1_000_000, false)] {
+        memory(hosts, trusted);
+    }
+    longest_pause("100,000 hosts expire", |bench| expiry(bench, 1));
+    longest_pause("one host's 100,000 games expire", |bench| expiry(bench, 100_000));
+    longest_pause("a query and a watch match none of 100,000", |bench| {
+        bench.add_games(100_000, 1);
+        let nothing = Filter::new(None, "no such name", false, Vec::new());
+        bench.ask(address(1), &QueryMsg::new(1, nothing.clone(), 0, u32::MAX));
+        bench.ask(address(2), &WatchMsg::new(1, Some(nothing)));
+        bench.run(Duration::ZERO).0
+    });
+    fan_out(1_000);
+    fan_out(10_000);
+}
