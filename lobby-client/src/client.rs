@@ -3,18 +3,21 @@
 use std::net::SocketAddr;
 use std::time::Instant;
 
-use lobby_protocol::{Buffer, Form};
+use lobby_protocol::Buffer;
 
 use crate::address::canonical;
-use crate::base::{Base, Question};
+use crate::conversation::Conversation;
+use crate::farewell::Farewell;
 use crate::link::Link;
-use crate::{Error, Event, HostId, Offer, RequestId};
+use crate::random::Random;
+use crate::wanted::{Line, Wanted, Watch};
+use crate::{Error, Event, Filter, HostId, Offer, Query, RequestId};
 
 /// Which messages a client speaks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mode {
-    /// The best that the server knows.
+    /// A session, or selective base messages if the server knows no better.
     #[default]
     Auto,
     /// Base messages only, each with all its fields.
@@ -29,6 +32,9 @@ pub enum Mode {
 pub struct Options {
     /// Which messages it speaks.
     pub mode: Mode,
+    /// Makes the client's secrets repeatable, and so guessable. Only for simulations.
+    #[doc(hidden)]
+    pub seed: Option<u64>,
 }
 
 /// A lobby client without a socket or a clock.
@@ -51,9 +57,11 @@ pub struct Options {
 /// ```
 #[derive(Debug)]
 pub struct Client {
-    mode: Mode,
-    link: Link,
-    base: Base,
+    conversation: Conversation,
+    /// Once there is one, it has all the input.
+    farewell: Option<Farewell>,
+    /// Whether a command or a datagram has come since the timers last ran.
+    stirred: bool,
     /// The latest time given, which is the deadline for work that is due at once.
     now: Instant,
     last_id: u64,
@@ -61,12 +69,12 @@ pub struct Client {
 }
 
 impl Client {
-    /// A client for the server at one of `candidates`. It asks them all and keeps to the first that
-    /// answers.
+    /// A client for the server at one of `candidates`. It keeps to the first that answers, with a
+    /// head start for earlier ones, and moves on if that one falls silent.
     ///
     /// # Errors
     ///
-    /// If there is no candidate.
+    /// If there is no candidate, or the system has no random numbers.
     pub fn new(
         candidates: impl IntoIterator<Item = SocketAddr>,
         options: Options,
@@ -81,38 +89,74 @@ impl Client {
         if distinct.is_empty() {
             return Err(Error::NoServer);
         }
-        let form = match options.mode {
-            Mode::Plain => Form::Plain,
-            Mode::Auto | Mode::Selective => Form::Delta,
-        };
-        let (link, base) = (Link::new(distinct), Base::new(form, now));
-        Ok(Self { mode: options.mode, link, base, now, last_id: 0, outgoing: Buffer::new() })
+        let (link, random) = (Link::new(distinct), Random::new(options.seed)?);
+        let conversation = Conversation::new(options.mode, link, random, now);
+        let outgoing = Buffer::new();
+        Ok(Self { conversation, farewell: None, stirred: false, now, last_id: 0, outgoing })
     }
 
     /// Measures the round trip. It ends in [`Event::Pong`] or [`Event::TimedOut`].
     pub fn ping(&mut self) -> RequestId {
         let request = RequestId(self.next_id());
-        self.base.ask(Question::Ping(request));
+        self.conversation.base.ping(request);
         request
     }
 
-    /// Asks for the oldest `limit` games, or for as many as the server gives. It ends in
-    /// [`Event::Listed`] or [`Event::TimedOut`].
-    pub fn list(&mut self, limit: Option<usize>) -> RequestId {
-        let request = RequestId(self.next_id());
-        self.base.ask(Question::List(request, limit.unwrap_or(usize::MAX)));
-        request
-    }
-
-    /// Lists a game for as long as this client runs.
+    /// Asks for the games that match, oldest first. It ends in [`Event::Listed`],
+    /// [`Event::TimedOut`] or [`Event::Refused`].
     ///
     /// # Errors
     ///
-    /// If a field is out of bounds, or this client already hosts a game of that name.
+    /// If the filter is out of bounds or needs sessions, or 256 lists are already open.
+    pub fn list(&mut self, query: &Query) -> Result<RequestId, Error> {
+        self.check_mode(!query.filter.properties.is_empty())?;
+        let request = RequestId(self.next_id());
+        self.wanted()?.lists.add(request, query)?;
+        Ok(request)
+    }
+
+    /// Follows the games that match, through [`Event::GameAdded`], [`Event::GameChanged`] and
+    /// [`Event::GameRemoved`]. After another filter, or a restart of the server, the events give
+    /// only the differences, and then [`Event::Synced`].
+    ///
+    /// # Errors
+    ///
+    /// If the filter is out of bounds or needs sessions. The earlier one then stays.
+    pub fn watch(&mut self, filter: &Filter) -> Result<(), Error> {
+        self.check_mode(!filter.properties.is_empty())?;
+        let (request, filter) = (RequestId(self.next_id()), filter.checked()?);
+        self.wanted()?.watch.start(request, filter);
+        Ok(())
+    }
+
+    /// Ends the live list, without events. A later one starts from nothing.
+    pub fn stop_watching(&mut self) {
+        if let Ok(wanted) = self.wanted() {
+            wanted.watch = Watch::default();
+        }
+    }
+
+    /// Lists a game until [`unhost`](Self::unhost) or [`close`](Self::close). A session confirms it
+    /// with [`Event::Hosted`]. If the server refuses, the client says so once and keeps trying.
+    ///
+    /// # Errors
+    ///
+    /// If a field is out of bounds or needs sessions, or this client already hosts a game of that
+    /// name.
     pub fn host(&mut self, offer: &Offer) -> Result<HostId, Error> {
-        let game = HostId(self.next_id());
-        self.base.hosting.add(game, offer)?;
+        offer.check()?;
+        self.check_mode(offer.needs_sessions())?;
+        let (game, secret) = (HostId(self.next_id()), self.conversation.random.secret());
+        self.wanted()?.games.add(game, offer, secret)?;
         Ok(game)
+    }
+
+    /// Takes a game off the list. Base messages cannot, so there it stays until after this client
+    /// stops, and an [`Event::Refused`] says so.
+    pub fn unhost(&mut self, game: HostId) {
+        if let Ok(wanted) = self.wanted() {
+            wanted.games.remove(game);
+        }
     }
 
     /// What this client says about one of its games.
@@ -121,16 +165,22 @@ impl Client {
     ///
     /// If it does not host `game`.
     pub fn offer(&self, game: HostId) -> Result<Offer, Error> {
-        self.base.hosting.offer(game)
+        self.conversation.wanted.games.get(game).cloned()
     }
 
-    /// Changes a game. Only the fields that differ travel.
+    /// Changes a game. Only the fields and properties that differ travel.
     ///
     /// # Errors
     ///
     /// As [`host`](Self::host), and for a new name in [`Mode::Plain`]. The game is then as it was.
     pub fn update(&mut self, game: HostId, offer: &Offer) -> Result<(), Error> {
-        self.base.hosting.update(game, offer)
+        offer.check()?;
+        self.check_mode(offer.needs_sessions())?;
+        if self.mode() == Mode::Plain && self.offer(game)?.name != offer.name {
+            let reason = "the plain form knows a game by its name, so it cannot be renamed";
+            return Err(Error::Invalid(reason.to_owned()));
+        }
+        self.wanted()?.games.update(game, offer)
     }
 
     /// Changes a game's player count.
@@ -142,48 +192,125 @@ impl Client {
         self.update(game, &Offer { players, ..self.offer(game)? })
     }
 
+    /// Enters a chat room under `name`. It ends in [`Event::Joined`] or [`Event::Refused`], however
+    /// long the server takes to appear. From then on the client rejoins by itself when it must.
+    ///
+    /// # Errors
+    ///
+    /// If a name breaks the rules, the client is in this room or in four others, or its mode has no
+    /// sessions.
+    pub fn join(&mut self, room: &str, name: &str) -> Result<RequestId, Error> {
+        self.check_mode(true)?;
+        let (request, secret) = (RequestId(self.next_id()), self.conversation.random.secret());
+        self.wanted()?.rooms.join(request, room, name, secret)?;
+        Ok(request)
+    }
+
+    /// Leaves a room. Its events end now, but lines that are waiting are still said.
+    pub fn leave(&mut self, room: &str) {
+        if let Ok(wanted) = self.wanted() {
+            wanted.rooms.leave(room);
+        }
+    }
+
+    /// Says a line, as soon as the join and the server's rate allow.
+    ///
+    /// # Errors
+    ///
+    /// If the line breaks the rules or the room was not joined, and [`Error::Busy`] if 256 lines
+    /// are waiting there.
+    pub fn say(&mut self, room: &str, text: &str) -> Result<(), Error> {
+        self.check_mode(true)?;
+        let (request, number) = (RequestId(self.next_id()), self.conversation.random.number());
+        self.wanted()?.rooms.say(room, Line { request, number, text: text.to_owned() })
+    }
+
+    /// How many of this client's lines have not come back from the server yet.
+    pub fn pending_lines(&self) -> usize {
+        self.conversation.wanted.rooms.all.iter().map(|room| room.unheard.len()).sum()
+    }
+
+    /// Starts a clean stop, which removes this client's games and leaves its rooms. Open requests
+    /// and [pending lines](Self::pending_lines) are dropped. [`Event::Closed`] follows within 1 s.
+    pub fn close(&mut self) {
+        self.stirred = true;
+        self.farewell.get_or_insert_with(|| Farewell::new(self.conversation.end()));
+    }
+
     /// Takes in a datagram. One that is not from the server is ignored.
     pub fn handle_datagram(&mut self, now: Instant, from: SocketAddr, datagram: &[u8]) {
         self.now = now;
         let from = canonical(from);
-        if self.link.targets().contains(&from) {
-            self.base.receive(now, from, datagram, &mut self.link);
+        if self.candidates().contains(&from) && !self.conversation.link.is_congested() {
+            self.stirred = true;
+            match &mut self.farewell {
+                Some(farewell) => farewell.receive(from, datagram),
+                None => self.conversation.receive(now, from, datagram),
+            }
         }
     }
 
     /// Does whatever is due. Calling it early does no harm.
     pub fn handle_timeout(&mut self, now: Instant) {
-        self.now = now;
-        self.base.advance(now, &mut self.link);
+        (self.now, self.stirred) = (now, false);
+        match &mut self.farewell {
+            Some(farewell) => farewell.advance(now, &mut self.conversation.link),
+            None => self.conversation.advance(now),
+        }
     }
 
     /// When [`handle_timeout`](Self::handle_timeout) next has work, which may be in the past.
     pub fn deadline(&self) -> Option<Instant> {
-        self.base.deadline(self.now, &self.link)
+        match &self.farewell {
+            _ if self.stirred => Some(self.now),
+            Some(farewell) => farewell.deadline(),
+            None => self.conversation.deadline(self.now),
+        }
     }
 
     /// The next datagram to send, and where to.
     pub fn poll_transmit(&mut self) -> Option<(SocketAddr, &[u8])> {
-        let (to, datagram) = self.link.datagrams.pop_front()?;
+        let (to, datagram) = self.conversation.link.datagrams.pop_front()?;
         self.outgoing = datagram;
         Some((to, self.outgoing.as_slice()))
     }
 
-    /// The next event.
+    /// The next event. While 65,536 are unread, the client takes in no datagrams.
     pub fn poll_event(&mut self) -> Option<Event> {
-        self.link.events.pop_front()
+        self.conversation.link.events.pop_front()
     }
 
     pub(crate) fn mode(&self) -> Mode {
-        self.mode
+        self.conversation.mode
+    }
+
+    pub(crate) fn use_stream(&mut self) {
+        self.conversation.over_stream = true;
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.farewell.as_ref().is_some_and(|farewell| farewell.is_over)
     }
 
     pub(crate) fn report_unreadable(&mut self, cause: String) {
-        self.link.events.push_back(Event::Unreadable { cause });
+        self.conversation.link.report_unreadable(cause);
     }
 
     pub(crate) fn candidates(&self) -> &[SocketAddr] {
-        self.link.candidates()
+        self.conversation.link.candidates()
+    }
+
+    /// For a command to change.
+    fn wanted(&mut self) -> Result<&mut Wanted, Error> {
+        if self.farewell.is_some() {
+            return Err(Error::Closed);
+        }
+        self.stirred = true;
+        Ok(&mut self.conversation.wanted)
+    }
+
+    fn check_mode(&self, needs_sessions: bool) -> Result<(), Error> {
+        if needs_sessions && self.mode() != Mode::Auto { Err(Error::NeedsSessions) } else { Ok(()) }
     }
 
     fn next_id(&mut self) -> u64 {

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use lobby_protocol::lobby::rules::Invalid;
+
 /// Why a call failed. Trouble on the network is an [`Event`](crate::Event) instead.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -20,16 +22,37 @@ pub enum Error {
     /// The list of server addresses is empty.
     #[error("no server address was given")]
     NoServer,
-    /// The lobby would refuse this game, for the reason given.
+    /// The lobby would refuse this, for the reason given.
     #[error("{0}")]
-    BadOffer(String),
+    Invalid(String),
+    /// The client's [`Mode`](crate::Mode) allows only base messages.
+    #[error("base messages cannot carry chat, properties or a port")]
+    NeedsSessions,
+    /// Too many lines or lists are waiting. Try again when some have ended.
+    #[error("too much is already waiting for the server")]
+    Busy,
+    /// The client has not joined this room, or its join was refused.
+    #[error("this client is not in that room")]
+    NotJoined,
+    /// [`Client::close`](crate::Client::close) has been called.
+    #[error("this client is closed")]
+    Closed,
     /// The [`HostId`](crate::HostId) is not one of this client's.
     #[error("this client does not host that game")]
     NotHosted,
     /// A stream carries only the selective form.
     #[error("the plain form cannot travel over TCP")]
     PlainOverTcp,
+    /// The operating system gave no random numbers.
+    #[error("cannot get random numbers: {0}")]
+    NoRandomness(String),
     /// The operating system refused a socket call.
     #[error("cannot use a socket")]
     Socket(#[source] io::Error),
+}
+
+impl Error {
+    pub(crate) fn invalid(cause: Invalid) -> Self {
+        Self::Invalid(cause.to_string())
+    }
 }

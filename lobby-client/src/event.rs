@@ -3,23 +3,30 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use crate::Game;
+use crate::{Cursor, Game, GameId, HostId};
 
 /// Pairs a request with the event that ends it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RequestId(pub(crate) u64);
 
+impl RequestId {
+    /// What stands for it on the wire.
+    pub(crate) fn number(self) -> u32 {
+        self.0 as u32
+    }
+}
+
 /// Something that happened. Its text comes from the network: escape it before you show it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// The server answered, for the first time or after [`ServerSilent`](Self::ServerSilent).
+    /// A server answered: the first, another, or the same after [`ServerSilent`](Self::ServerSilent).
     #[non_exhaustive]
     ServerFound {
         /// The address that answered.
         address: SocketAddr,
     },
-    /// No server answers. A client that hosts games goes on looking for one.
+    /// No server answers. A client that hosts, watches or chats goes on looking for one.
     ServerSilent,
     /// The answer to [`Client::ping`](crate::Client::ping).
     #[non_exhaustive]
@@ -36,8 +43,71 @@ pub enum Event {
         request: RequestId,
         /// Oldest first.
         games: Vec<Game>,
+        /// Where to go on, if the limit left games out. Base messages give none.
+        next: Option<Cursor>,
     },
-    /// A request went unanswered for 8 s, though it was repeated.
+    /// A session has listed one of this client's games, for the first time or again.
+    #[non_exhaustive]
+    Hosted {
+        /// Which game.
+        game: HostId,
+        /// Its ID on the list.
+        id: GameId,
+        /// Where the lobby tells players to join.
+        address: SocketAddr,
+    },
+    /// A game has entered the watched list.
+    #[non_exhaustive]
+    GameAdded {
+        /// The game.
+        game: Game,
+    },
+    /// A watched game has changed.
+    #[non_exhaustive]
+    GameChanged {
+        /// The game as it is now.
+        game: Game,
+    },
+    /// A watched game has left the list or the filter.
+    #[non_exhaustive]
+    GameRemoved {
+        /// The game as it last was.
+        game: Game,
+    },
+    /// A snapshot is complete: the events so far add up to the server's list.
+    Synced,
+    /// The client is in a room, for the first time or again.
+    #[non_exhaustive]
+    Joined {
+        /// Which room.
+        room: String,
+        /// Everybody who is in it now, this client too.
+        names: Vec<String>,
+    },
+    /// Somebody entered or left a room. If it is this client's name, it has lost its place, and
+    /// joins again by itself.
+    #[non_exhaustive]
+    Presence {
+        /// Which room.
+        room: String,
+        /// Who.
+        name: String,
+        /// Whether they are in the room now.
+        present: bool,
+    },
+    /// A line of chat. This client's own lines come back too, in their place among the others.
+    #[non_exhaustive]
+    Line {
+        /// Where it was said.
+        room: String,
+        /// Who said it.
+        name: String,
+        /// What they said.
+        text: String,
+    },
+    /// [`Client::close`](crate::Client::close) has finished. No event follows.
+    Closed,
+    /// A request made no progress for 8 s, though it was repeated.
     #[non_exhaustive]
     TimedOut {
         /// The request that this ends.
@@ -46,7 +116,9 @@ pub enum Event {
     /// The server refused something that the client sent.
     #[non_exhaustive]
     Refused {
-        /// The server's own words.
+        /// The list or join that this ends, if any.
+        request: Option<RequestId>,
+        /// The cause, mostly in the server's own words.
         reason: String,
     },
     /// The server sent something that the client cannot read.

@@ -1,11 +1,22 @@
 //! Games, as their hosts offer them and as players see them.
 
+use std::collections::BTreeMap;
+use std::fmt;
+use std::net::SocketAddr;
 use std::time::Duration;
+
+use lobby_protocol::lobby::rules::{check_game, check_properties};
+use lobby_protocol::messages::{Listing, Property, RegisterMsg};
+
+use crate::Error;
 
 /// A game on the lobby's list.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Game {
+    /// Names the game while it is listed. Every watched game has one, but a list in base messages
+    /// gives none.
+    pub id: Option<GameId>,
     /// The name that its host gave it.
     pub name: String,
     /// The type that its host gave it.
@@ -16,6 +27,57 @@ pub struct Game {
     pub max_players: u16,
     /// The round trip from the lobby to the host, once the lobby has measured one.
     pub ping: Option<Duration>,
+    /// Where to join. Base messages do not say.
+    pub address: Option<SocketAddr>,
+    /// The host's own facts about the game, such as its map.
+    pub properties: BTreeMap<String, String>,
+}
+
+impl Game {
+    /// Negative numbers, which no sound server sends, count as zero.
+    pub(crate) fn from_base_fields(game: &RegisterMsg, ping: Duration) -> Self {
+        Self {
+            name: game.game_name().to_owned(),
+            game_type: game.game_type().to_owned(),
+            players: game.num_players().try_into().unwrap_or(0),
+            max_players: game.max_players().try_into().unwrap_or(0),
+            ping: (!ping.is_zero()).then_some(ping),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn from_listing(listing: &Listing, lobby: SocketAddr) -> Self {
+        let pair = |property: &Property| (property.key().to_owned(), property.value().to_owned());
+        let ping = Duration::from_micros(listing.ping_micros().into());
+        Self {
+            id: Some(GameId(*listing.id())),
+            address: Some(join_address(listing.address(), lobby)),
+            properties: listing.properties().iter().map(pair).collect(),
+            ..Self::from_base_fields(listing.game(), ping)
+        }
+    }
+}
+
+/// An unspecified IP address stands for the lobby's own.
+pub(crate) fn join_address(listed: SocketAddr, mut lobby: SocketAddr) -> SocketAddr {
+    lobby.set_port(listed.port());
+    if listed.ip().is_unspecified() { lobby } else { listed }
+}
+
+/// Names a listed game, alike on every server of a lobby. It is shown as 32 hex digits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GameId(pub(crate) [u8; 16]);
+
+impl fmt::Display for GameId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", u128::from_be_bytes(self.0))
+    }
+}
+
+impl fmt::Debug for GameId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "GameId({self})")
+    }
 }
 
 /// What a host says about its game.
@@ -30,12 +92,53 @@ pub struct Offer {
     pub players: u16,
     /// Places in the game, up to 32,767.
     pub max_players: u16,
+    /// Where players join. Without one, the lobby lists the port from which the client speaks.
+    pub port: Option<u16>,
+    /// Up to 32. A key has 1 to 32 bytes and no `=`, and a value up to 128 bytes.
+    pub properties: BTreeMap<String, String>,
 }
 
 impl Offer {
     /// A game with no players yet.
     pub fn new(name: impl Into<String>, game_type: impl Into<String>, max_players: u16) -> Self {
-        Self { name: name.into(), game_type: game_type.into(), players: 0, max_players }
+        let (name, game_type, properties) = (name.into(), game_type.into(), BTreeMap::new());
+        Self { name, game_type, players: 0, max_players, port: None, properties }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let counts =
+            [("the player count", self.players), ("the number of places", self.max_players)];
+        if let Some((what, count)) = counts.iter().find(|count| i16::try_from(count.1).is_err()) {
+            return Err(Error::Invalid(format!("{what} is {count}, but at most 32767 fit")));
+        }
+        if self.port == Some(0) {
+            return Err(Error::Invalid("the port must be from 1 to 65535".to_owned()));
+        }
+        let checked = check_game(&self.register());
+        checked.and_then(|()| check_properties(&self.wire_properties())).map_err(Error::invalid)
+    }
+
+    /// Whether base messages would leave a part of it out.
+    pub(crate) fn needs_sessions(&self) -> bool {
+        self.port.is_some() || !self.properties.is_empty()
+    }
+
+    pub(crate) fn register(&self) -> RegisterMsg {
+        let mut message = RegisterMsg::new(0, 0, "", "");
+        self.write_to(&mut message);
+        message
+    }
+
+    /// Only the fields that differ become dirty.
+    pub(crate) fn write_to(&self, message: &mut RegisterMsg) {
+        message.set_num_players(self.players.cast_signed());
+        message.set_max_players(self.max_players.cast_signed());
+        message.set_game_name(&self.name);
+        message.set_game_type(&self.game_type);
+    }
+
+    pub(crate) fn wire_properties(&self) -> Vec<Property> {
+        self.properties.iter().map(|(key, value)| Property::new(key, value)).collect()
     }
 }
 

@@ -1,10 +1,10 @@
-//! Hosts and lists games on a lobby server.
+//! Hosts, lists and watches games on a lobby server, and chats there.
 //!
 //! A [`Client`] has no socket and reads no clock. Its commands return at once, and their results
 //! come later as [`Event`]s. A [`Connection`] gives it sockets and the time:
 //!
 //! ```
-//! use lobby_client::{Client, Connection, Event, Offer, Options};
+//! use lobby_client::{Client, Connection, Event, Offer, Options, Query};
 //! use std::time::Instant;
 //!
 //! # let lobby = std::net::UdpSocket::bind("127.0.0.1:0")?;
@@ -13,7 +13,7 @@
 //! let mut connection = Connection::open(client)?;
 //! let game = connection.client().host(&Offer::new("Harbour", "capture", 8))?;
 //! connection.client().set_players(game, 3)?;
-//! connection.client().list(None);
+//! connection.client().list(&Query::default())?;
 //!
 //! // Once a frame:
 //! while let Some(event) = connection.poll()? {
@@ -29,15 +29,22 @@
 mod address;
 mod base;
 mod client;
+mod conversation;
 mod error;
 mod event;
+mod farewell;
 mod game;
 mod link;
+mod query;
+mod random;
+mod session;
 mod socket;
+mod wanted;
 
 pub use address::resolve;
 pub use client::{Client, Mode, Options};
 pub use error::Error;
 pub use event::{Event, RequestId};
-pub use game::{Game, HostId, Offer};
+pub use game::{Game, GameId, HostId, Offer};
+pub use query::{Cursor, Filter, Query};
 pub use socket::{Connection, Waker};

@@ -2,11 +2,22 @@
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use lobby_protocol::{Buffer, Form, Serializable};
 
-use crate::Event;
+use crate::{Event, RequestId};
+
+/// How long the server may leave a question unanswered.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(8);
+
+/// Beyond so many unsent datagrams, new ones count as lost.
+const MAX_DATAGRAMS: usize = 4096;
+
+/// Beyond so many unread events, the client takes in no datagram. The server repeats it.
+const MAX_EVENTS: usize = 65_536;
+
+const MAX_COMPLAINTS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Contact {
@@ -48,9 +59,29 @@ impl Link {
         }
     }
 
+    pub(crate) fn is_silent(&self) -> bool {
+        self.contact == Contact::Silent
+    }
+
+    pub(crate) fn is_congested(&self) -> bool {
+        self.events.len() >= MAX_EVENTS
+    }
+
+    pub(crate) fn report(&mut self, event: Event) {
+        self.events.push_back(event);
+    }
+
+    pub(crate) fn report_refusal(&mut self, request: Option<RequestId>, reason: &str) {
+        self.report(Event::Refused { request, reason: reason.to_owned() });
+    }
+
+    pub(crate) fn report_unreadable(&mut self, cause: String) {
+        self.report(Event::Unreadable { cause });
+    }
+
     /// Notes a sign of life, and tells whether it ends a silence.
     pub(crate) fn hear(&mut self, now: Instant, server: SocketAddr) -> bool {
-        if self.last_heard().is_none() {
+        if self.last_heard().is_none() || self.targets() != [server] {
             self.events.push_back(Event::ServerFound { address: server });
         }
         std::mem::replace(&mut self.contact, Contact::Heard { server, at: now }) == Contact::Silent
@@ -74,8 +105,23 @@ impl Link {
     pub(crate) fn send_to(&mut self, to: SocketAddr, message: &impl Serializable, form: Form) {
         let mut datagram = Buffer::new();
         // Only an overlong field fails to encode, and offers are checked when they are made.
-        if message.write_object(&mut datagram, form).is_ok() {
+        if self.datagrams.len() < MAX_DATAGRAMS && message.write_object(&mut datagram, form).is_ok()
+        {
             self.datagrams.push_back((to, datagram));
+        }
+    }
+}
+
+/// Reports each cause once, for something that is tried again and again.
+#[derive(Debug, Default)]
+pub(crate) struct Complaints(VecDeque<String>);
+
+impl Complaints {
+    pub(crate) fn report(&mut self, reason: &str, link: &mut Link) {
+        if !self.0.iter().any(|known| known == reason) {
+            self.0.truncate(MAX_COMPLAINTS - 1);
+            self.0.push_front(reason.to_owned());
+            link.report_refusal(None, reason);
         }
     }
 }

@@ -4,8 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant, SystemTime};
 
-use lobby_client::{Client, Event, Game, Mode, Options};
+use lobby_client::{Client, Event, Game, Mode, Options, Query};
+use lobby_protocol::Form;
+use lobby_protocol::lobby::datagram::decode;
+use lobby_protocol::messages::{ErrorMsg, Message};
 use lobby_server::{Config, Lobby, Route};
+
+use crate::peer::encode;
 
 /// More steps than this at one instant mean that a deadline never moves on.
 const MAX_STEPS_AT_ONCE: usize = 1_000_000;
@@ -42,6 +47,15 @@ pub struct Traffic {
     pub bytes: usize,
 }
 
+/// What a lobby that knows only base types does with an envelope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BaseOnly {
+    /// It answers with an `ErrorMsg`.
+    Erring,
+    /// Nothing.
+    Silent,
+}
+
 #[derive(Clone)]
 struct Datagram {
     from: SocketAddr,
@@ -57,6 +71,7 @@ pub struct Network {
     start: Instant,
     now: Instant,
     lobbies: BTreeMap<SocketAddr, Lobby>,
+    base_only: BTreeMap<SocketAddr, BaseOnly>,
     clients: BTreeMap<SocketAddr, Client>,
     down: BTreeSet<SocketAddr>,
     /// Keyed by arrival time, then by order of sending.
@@ -77,6 +92,7 @@ impl Network {
             start: now,
             now,
             lobbies: BTreeMap::new(),
+            base_only: BTreeMap::new(),
             clients: BTreeMap::new(),
             down: BTreeSet::new(),
             in_flight: BTreeMap::new(),
@@ -98,6 +114,18 @@ impl Network {
         self.lobbies.insert(address, Lobby::new(config, secret, self.now));
     }
 
+    /// Keeps envelopes from the lobby at `address`, or with `None` lets them through again.
+    pub fn set_base_only(&mut self, address: SocketAddr, kind: Option<BaseOnly>) {
+        self.base_only.remove(&address);
+        self.base_only.extend(kind.map(|kind| (address, kind)));
+    }
+
+    /// Gives a client another address without its knowing, as a router may.
+    pub fn move_client(&mut self, from: SocketAddr, to: SocketAddr) {
+        let client = self.clients.remove(&from).expect("a client at this address");
+        self.clients.insert(to, client);
+    }
+
     /// Starts a client of the lobby at one of `servers`, in place of any that was at `address`.
     pub fn add_client(
         &mut self,
@@ -107,6 +135,7 @@ impl Network {
     ) -> &mut Client {
         let mut options = Options::default();
         options.mode = mode;
+        options.seed = Some(self.random.u64(..));
         self.clients.insert(address, Client::new(servers.to_vec(), options, self.now).unwrap());
         self.client(address)
     }
@@ -152,17 +181,26 @@ impl Network {
 
     /// Has a client ask for the list, and runs until it comes or the client gives up.
     pub fn list(&mut self, address: SocketAddr) -> Option<Vec<Game>> {
-        let asked = self.client(address).list(None);
+        match self.query(address, &Query::default()) {
+            Event::Listed { games, .. } => Some(games),
+            _ => None,
+        }
+    }
+
+    /// Has a client ask, and runs until the event that ends the request.
+    pub fn query(&mut self, address: SocketAddr, query: &Query) -> Event {
+        let asked = self.client(address).list(query).unwrap();
         for _ in 0..10_000 {
             self.run_for(Duration::from_millis(1));
-            for event in self.events.get(&address).into_iter().flatten() {
-                match event {
-                    Event::Listed { request, games, .. } if *request == asked => {
-                        return Some(games.clone());
-                    }
-                    Event::TimedOut { request, .. } if *request == asked => return None,
-                    _ => {}
+            let end = self.events.get(&address).into_iter().flatten().find(|event| match event {
+                Event::Listed { request, .. } | Event::TimedOut { request, .. } => {
+                    *request == asked
                 }
+                Event::Refused { request, .. } => *request == Some(asked),
+                _ => false,
+            });
+            if let Some(event) = end {
+                return event.clone();
             }
         }
         panic!("the request neither ended nor timed out in 10 s");
@@ -192,7 +230,13 @@ impl Network {
     fn deliver(&mut self) {
         while let Some(entry) = self.in_flight.first_entry().filter(|e| e.key().0 <= self.now) {
             let Datagram { from, to, bytes } = entry.remove();
-            if let Some(lobby) = self.lobbies.get_mut(&to) {
+            if let Some(&kind) = self.base_only.get(&to)
+                && let Some((Message::Envelope(_), _)) = decode(&bytes)
+            {
+                if kind == BaseOnly::Erring {
+                    self.inject(to, from, &encode(&ErrorMsg::new("unknown type 10"), Form::Plain));
+                }
+            } else if let Some(lobby) = self.lobbies.get_mut(&to) {
                 lobby.handle_datagram(self.now, Route::udp(from), &bytes);
             } else if let Some(client) = self.clients.get_mut(&to) {
                 client.handle_datagram(self.now, from, &bytes);

@@ -1,14 +1,14 @@
-//! A client's own games, and which of them the server must hear about next.
+//! The client's games as base messages, and which of them the server must hear about next.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
-use lobby_protocol::lobby::rules::check_game;
 use lobby_protocol::messages::RegisterMsg;
 use lobby_protocol::{Form, Serializable};
 
-use crate::link::Link;
-use crate::{Error, HostId, Offer};
+use crate::HostId;
+use crate::link::{Complaints, Link};
+use crate::wanted::Games;
 
 /// How often each game is sent whole, which mends whatever the network did to its deltas.
 const REFRESH: Duration = Duration::from_secs(5);
@@ -23,10 +23,9 @@ struct Hosted {
 }
 
 #[derive(Debug)]
-pub(crate) struct Hosting {
+pub(super) struct Hosting {
     form: Form,
     games: BTreeMap<HostId, Hosted>,
-    names: HashSet<String>,
     /// The games with dirty fields, each once.
     changed: VecDeque<HostId>,
     /// When each game is next sent whole, soonest first.
@@ -34,61 +33,46 @@ pub(crate) struct Hosting {
     /// The games whose latest message was a delta.
     patched: BTreeSet<HostId>,
     repeated_at: Option<Instant>,
+    complaints: Complaints,
 }
 
 impl Hosting {
     pub(super) fn new(form: Form) -> Self {
-        let (games, names, changed, rota, patched) = Default::default();
-        Self { form, games, names, changed, rota, patched, repeated_at: None }
+        let (games, changed, rota, patched, complaints) = Default::default();
+        Self { form, games, changed, rota, patched, repeated_at: None, complaints }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.games.is_empty()
-    }
-
-    pub(crate) fn add(&mut self, id: HostId, offer: &Offer) -> Result<(), Error> {
-        let message = checked(offer)?;
-        self.claim(&offer.name)?;
-        self.games.insert(id, Hosted { message, in_rota: false });
-        self.changed.push_back(id);
-        Ok(())
-    }
-
-    pub(crate) fn offer(&self, id: HostId) -> Result<Offer, Error> {
-        let message = &self.games.get(&id).ok_or(Error::NotHosted)?.message;
-        Ok(Offer {
-            name: message.game_name().to_owned(),
-            game_type: message.game_type().to_owned(),
-            players: message.num_players().cast_unsigned(),
-            max_players: message.max_players().cast_unsigned(),
-        })
-    }
-
-    pub(crate) fn update(&mut self, id: HostId, offer: &Offer) -> Result<(), Error> {
-        let (old_name, new) = (self.offer(id)?.name, checked(offer)?);
-        if old_name != offer.name {
-            if self.form == Form::Plain {
-                let reason = "the plain form knows a game by its name, so it cannot be renamed";
-                return Err(Error::BadOffer(reason.to_owned()));
+    /// Takes over the caller's changes.
+    pub(super) fn follow(&mut self, wanted: &mut Games, link: &mut Link) {
+        while let Some((id, game)) = wanted.take_change() {
+            let Some(offer) = game.map(|game| &game.offer) else {
+                self.games.remove(&id);
+                self.patched.remove(&id);
+                let reason = "base messages cannot remove a game; it goes after this client stops";
+                self.complaints.report(reason, link);
+                continue;
+            };
+            if offer.needs_sessions() {
+                let reason =
+                    "the server knows only base messages, so it lists no port or properties";
+                self.complaints.report(reason, link);
             }
-            self.claim(&offer.name)?;
-            self.names.remove(&old_name);
+            self.games.entry(id).or_insert_with(|| {
+                self.changed.push_back(id);
+                Hosted { message: offer.register(), in_rota: false }
+            });
+            self.edit(id, |message| offer.write_to(message));
         }
-        self.edit(id, |message| {
-            message.set_num_players(new.num_players());
-            message.set_max_players(new.max_players());
-            message.set_game_name(new.game_name());
-            message.set_game_type(new.game_type());
-        });
-        Ok(())
+        // Without a server nothing drains the queue, so removed games must not pile up in it.
+        if self.changed.len() > 2 * self.games.len() {
+            self.changed.retain(|id| self.games.contains_key(id));
+        }
     }
 
-    /// At the server, two games of one name and host would keep replacing each other.
-    fn claim(&mut self, name: &str) -> Result<(), Error> {
-        if self.names.insert(name.to_owned()) {
-            return Ok(());
-        }
-        Err(Error::BadOffer(format!("this client already hosts a game named `{name}`")))
+    /// After a break, the games keep their unique IDs, as the server may still know them.
+    pub(super) fn resume(&mut self, wanted: &Games) {
+        self.games.retain(|&id, _| wanted.get(id).is_ok());
+        self.mark_all();
     }
 
     fn edit(&mut self, id: HostId, change: impl FnOnce(&mut RegisterMsg)) {
@@ -104,9 +88,13 @@ impl Hosting {
     pub(super) fn repeat_all(&mut self, now: Instant) {
         if self.repeated_at.is_none_or(|at| at + REPEAT_GAP <= now) {
             self.repeated_at = Some(now);
-            for id in Vec::from_iter(self.games.keys().copied()) {
-                self.edit(id, RegisterMsg::mark_dirty);
-            }
+            self.mark_all();
+        }
+    }
+
+    fn mark_all(&mut self) {
+        for id in Vec::from_iter(self.games.keys().copied()) {
+            self.edit(id, RegisterMsg::mark_dirty);
         }
     }
 
@@ -146,19 +134,4 @@ impl Hosting {
         game.message.mark_dirty();
         Some(id)
     }
-}
-
-fn checked(offer: &Offer) -> Result<RegisterMsg, Error> {
-    let count = |what: &str, count: u16| {
-        let too_many = |_| Error::BadOffer(format!("{what} is {count}, but at most 32767 fit"));
-        i16::try_from(count).map_err(too_many)
-    };
-    let message = RegisterMsg::new(
-        count("the player count", offer.players)?,
-        count("the number of places", offer.max_players)?,
-        offer.name.as_str(),
-        offer.game_type.as_str(),
-    );
-    check_game(&message).map_err(|invalid| Error::BadOffer(invalid.to_string()))?;
-    Ok(message)
 }

@@ -2,8 +2,9 @@
 //! lost, repeated or late.
 
 mod hosting;
+mod listing;
 mod pacer;
-mod requests;
+mod pings;
 
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -13,11 +14,15 @@ use lobby_protocol::messages::{ErrorMsg, Message, PingMsg};
 use lobby_protocol::{Form, Serializable};
 
 use self::hosting::Hosting;
+use self::listing::Listing;
 use self::pacer::Pacer;
-pub(crate) use self::requests::Question;
-use self::requests::Requests;
-use crate::Event;
+use self::pings::Pings;
+use crate::RequestId;
 use crate::link::Link;
+use crate::wanted::Wanted;
+
+/// How soon a request without an answer is sent again.
+const REPEAT: Duration = Duration::from_millis(500);
 
 /// A lobby pings its hosts every 5 s, so a host asks after it only once a ping is overdue.
 const QUIET: Duration = Duration::from_secs(6);
@@ -25,60 +30,77 @@ const QUIET: Duration = Duration::from_secs(6);
 /// A length of time on the wire. Our pings carry the client's age, as only we read them.
 type Stamp = (i64, i32);
 
+/// Pings always travel here. The rest does only while its methods are given what is `wanted`.
 #[derive(Debug)]
 pub(crate) struct Base {
     form: Form,
     born: Instant,
-    requests: Requests,
-    pub(crate) hosting: Hosting,
+    pings: Pings,
+    listing: Listing,
+    hosting: Hosting,
     pacer: Pacer,
     last_error: Option<Instant>,
+    /// The server to which games were last sent.
+    registrar: Option<SocketAddr>,
 }
 
 impl Base {
-    pub(crate) fn new(form: Form, now: Instant) -> Self {
-        let (requests, pacer) = Default::default();
-        Self { form, born: now, requests, hosting: Hosting::new(form), pacer, last_error: None }
+    pub(crate) fn new(form: Form, born: Instant) -> Self {
+        let (pings, listing, pacer, last_error, registrar) = Default::default();
+        let hosting = Hosting::new(form);
+        Self { form, born, pings, listing, hosting, pacer, last_error, registrar }
     }
 
-    pub(crate) fn ask(&mut self, question: Question) {
-        self.requests.add(question);
+    pub(crate) fn ping(&mut self, request: RequestId) {
+        self.pings.add(Some(request));
+    }
+
+    pub(crate) fn resume(&mut self, wanted: &Wanted) {
+        self.listing = Listing::default();
+        self.hosting.resume(&wanted.games);
+    }
+
+    pub(crate) fn take_registrar(&mut self) -> Option<SocketAddr> {
+        self.registrar.take()
+    }
+
+    pub(crate) fn hear(&mut self, now: Instant, from: SocketAddr, link: &mut Link) {
+        if link.hear(now, from) {
+            self.hosting.repeat_all(now);
+        }
+        self.pings.end_probe();
     }
 
     pub(crate) fn receive(
         &mut self,
         now: Instant,
         from: SocketAddr,
-        bytes: &[u8],
+        (message, form): (Message, Form),
+        wanted: Option<&mut Wanted>,
         link: &mut Link,
     ) {
-        let Some((message, form)) = datagram::decode(bytes) else {
-            return self.reject(from, bytes, datagram::why_unreadable(bytes).to_string(), link);
-        };
-        if link.hear(now, from) {
-            self.hosting.repeat_all(now);
-        }
-        self.requests.end_probe();
-        match message {
-            Message::PingMsg(ping) => {
+        match (message, wanted) {
+            (Message::PingMsg(ping), _) => {
                 link.send_to(from, &datagram::pong(&ping), form);
                 // The server kept only the first few of the messages that it is challenging.
                 if ping.microseconds() == datagram::CHALLENGE {
                     self.hosting.repeat_all(now);
                 }
             }
-            Message::PongMsg(pong) => {
+            (Message::PongMsg(pong), _) => {
                 let stamp = (pong.seconds(), pong.microseconds());
                 self.pacer.take_pong(stamp);
-                self.requests.take_pong(now, stamp, link);
+                self.pings.take_pong(now, stamp, link);
             }
-            Message::GameListMsg(list) if list.is_complete() => {
-                self.requests.take_list(&list, link)
+            (Message::GameListMsg(list), _) if !list.is_complete() => {
+                let cause = "GameListMsg: it is partial";
+                link.send_to(from, &ErrorMsg::new(cause), self.form);
+                link.report_unreadable(cause.to_owned());
             }
-            Message::GameListMsg(_) => {
-                self.reject(from, bytes, "GameListMsg: it is partial".to_owned(), link);
+            (Message::GameListMsg(list), Some(wanted)) => {
+                self.listing.take(now, (&list, form), wanted, link);
             }
-            Message::ErrorMsg(error) => self.take_error(now, &error, link),
+            (Message::ErrorMsg(error), _) => self.take_error(now, &error, link),
             _ => {}
         }
     }
@@ -88,39 +110,58 @@ impl Base {
     fn take_error(&mut self, now: Instant, error: &ErrorMsg, link: &mut Link) {
         let recurring = self.last_error.replace(now).is_some_and(|at| now < at + QUIET);
         if !self.hosting.repeat_patched() || recurring {
-            link.events.push_back(Event::Refused { reason: error.error_msg().to_owned() });
+            link.report_refusal(None, error.error_msg());
         }
     }
 
-    fn reject(&self, from: SocketAddr, bytes: &[u8], cause: String, link: &mut Link) {
+    pub(crate) fn reject_unreadable(&self, from: SocketAddr, bytes: &[u8], link: &mut Link) {
+        let cause = datagram::why_unreadable(bytes).to_string();
         if !datagram::is_error(bytes) {
             link.send_to(from, &ErrorMsg::new(cause.as_str()), self.form);
         }
-        link.events.push_back(Event::Unreadable { cause });
+        link.report_unreadable(cause);
     }
 
-    pub(crate) fn advance(&mut self, now: Instant, link: &mut Link) {
+    pub(crate) fn advance(&mut self, now: Instant, wanted: Option<&mut Wanted>, link: &mut Link) {
         let age = now.saturating_duration_since(self.born);
         let stamp = (age.as_secs().cast_signed(), age.subsec_micros().cast_signed());
-        self.register(now, stamp, link);
-        if self.probe_at(now, link).is_some_and(|at| at <= now) {
-            self.requests.add(Question::Probe);
+        if let Some(wanted) = wanted {
+            let reason = "the server knows only base messages, so it has no chat";
+            wanted.rooms.all.retain_mut(|room| room.survives_refusal(reason, link));
+            wanted.lists.refuse_foreign_cursors(None, link);
+            self.hosting.follow(&mut wanted.games, link);
+            self.register(now, stamp, link);
+            if self.probe_at(now, wanted, link).is_some_and(|at| at <= now) {
+                self.pings.add(None);
+            }
+            self.listing.advance(now, self.form, wanted, link);
+        } else {
+            self.pings.end_probe();
         }
-        self.requests.advance(now, stamp, self.form, link);
+        self.pings.advance(now, stamp, self.form, link);
     }
 
     fn register(&mut self, now: Instant, stamp: Stamp, link: &mut Link) {
         while self.register_at(now, link).is_some_and(|at| at <= now) {
             self.hosting.send_next(now, link);
+            self.registrar = link.targets().first().copied();
             if self.pacer.count(now, stamp) {
                 link.send(&PingMsg::new(stamp.0, stamp.1), self.form);
             }
         }
     }
 
-    pub(crate) fn deadline(&self, now: Instant, link: &Link) -> Option<Instant> {
-        let timers = [self.register_at(now, link), self.probe_at(now, link)];
-        timers.into_iter().flatten().chain(self.requests.deadline(now)).min()
+    pub(crate) fn deadline(
+        &self,
+        now: Instant,
+        wanted: Option<&Wanted>,
+        link: &Link,
+    ) -> Option<Instant> {
+        let timers = wanted.map(|wanted| {
+            let listing = self.listing.deadline(now, wanted);
+            [self.register_at(now, link), self.probe_at(now, wanted, link), listing]
+        });
+        timers.into_iter().flatten().flatten().chain(self.pings.deadline(now)).min()
     }
 
     /// Games wait until the server's address is certain. Sent to two of its addresses, they would
@@ -131,8 +172,8 @@ impl Base {
     }
 
     /// A registration gets no reply, so only a ping shows a host that a server is there.
-    fn probe_at(&self, now: Instant, link: &Link) -> Option<Instant> {
-        let wanted = !self.hosting.is_empty() && !self.requests.is_probing();
-        wanted.then(|| link.last_heard().map_or(now, |heard| heard + QUIET))
+    fn probe_at(&self, now: Instant, wanted: &Wanted, link: &Link) -> Option<Instant> {
+        let needed = !wanted.games.is_empty() && !self.pings.is_probing();
+        needed.then(|| link.last_heard().map_or(now, |heard| heard + QUIET))
     }
 }

@@ -20,6 +20,8 @@ const WOKEN: Token = Token(1);
 const BATCH: usize = 256;
 
 /// A [`Client`] with sockets and a clock.
+///
+/// Dropping it tells the server once that the client is gone. [`close`](Self::close) makes sure.
 #[derive(Debug)]
 pub struct Connection {
     client: Client,
@@ -67,10 +69,11 @@ impl Connection {
     /// # Errors
     ///
     /// If the client is in [`Mode::Plain`], or the operating system refuses.
-    pub fn open_tcp(client: Client) -> Result<Self, Error> {
+    pub fn open_tcp(mut client: Client) -> Result<Self, Error> {
         if client.mode() == Mode::Plain {
             return Err(Error::PlainOverTcp);
         }
+        client.use_stream();
         Self::with(client, |_, _| Ok(Transport::Tcp(Streams::default())))
     }
 
@@ -140,17 +143,41 @@ impl Connection {
         }
     }
 
+    /// Stops cleanly, as [`Client::close`] does, and blocks for the second that this may take.
+    ///
+    /// # Errors
+    ///
+    /// As [`poll`](Self::poll).
+    pub fn close(mut self) -> Result<(), Error> {
+        self.client.close();
+        while !self.client.is_closed() {
+            self.wait(None)?;
+        }
+        Ok(())
+    }
+
     /// Tells whether the sockets are now empty.
     fn exchange(&mut self) -> io::Result<bool> {
         let drained = match &mut self.transport {
             Transport::Udp(udp) => udp.receive(&mut self.client)?,
             Transport::Tcp(tcp) => tcp.receive(&mut self.client),
         };
+        self.send();
+        Ok(drained)
+    }
+
+    fn send(&mut self) {
         self.client.handle_timeout(Instant::now());
         match &mut self.transport {
             Transport::Udp(udp) => udp.send(&mut self.client),
             Transport::Tcp(tcp) => tcp.send(&mut self.client, self.poll.registry()),
         }
-        Ok(drained)
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.client.close();
+        self.send();
     }
 }

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use lobby_client::{Client, Connection, Event, Game, Offer, Options};
+use lobby_client::{Client, Connection, Event, Game, Offer, Options, Query};
 use lobby_server::{Config, Server};
 
 const EXPIRY: Duration = Duration::from_secs(4);
@@ -121,7 +121,7 @@ impl Stage {
     }
 
     fn list_when(&mut self, wanted: impl Fn(&[Game]) -> bool) -> Result<Vec<Game>> {
-        self.player.client().list(None);
+        self.player.client().list(&Query::default())?;
         loop {
             ensure!(Instant::now() < self.end, "the demo ran out of time");
             self.serve_hosts()?;
@@ -129,7 +129,7 @@ impl Stage {
                 if wanted(&games) {
                     return Ok(games);
                 }
-                self.player.client().list(None);
+                self.player.client().list(&Query::default())?;
             }
             thread::sleep(FRAME);
         }

@@ -1,6 +1,5 @@
 //! How a client finds its server, and whom it listens to.
 
-use lobby_client::Event;
 use lobby_protocol::Form;
 use lobby_protocol::messages::{ErrorMsg, PingMsg};
 use lobby_tests::peer::encode;

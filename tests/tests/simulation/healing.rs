@@ -1,8 +1,5 @@
 //! The list comes right after whatever the network does to a host's updates.
 
-use lobby_client::Event;
-use lobby_tests::network::Conditions;
-
 use crate::*;
 
 #[test]

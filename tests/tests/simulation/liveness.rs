@@ -1,7 +1,5 @@
 //! Who stays on the list.
 
-use lobby_tests::network::Conditions;
-
 use crate::*;
 
 #[test]

@@ -1,18 +1,33 @@
 //! Lobbies and clients together, in virtual time.
 
+mod browsing;
+mod chat;
 mod contact;
+mod example;
+mod fallback;
 mod healing;
 mod liveness;
+mod recovery;
+mod screen;
+mod session_hosts;
 mod strangers;
+mod unsound;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
-use lobby_client::{HostId, Mode, Offer};
+use lobby_client::{Event, HostId, Mode, Offer};
 use lobby_server::Config;
-use lobby_tests::network::Network;
+use lobby_tests::network::{Conditions, Network};
 
 const MODES: [Mode; 2] = [Mode::Plain, Mode::Selective];
+
+const ROUGH: Conditions = Conditions {
+    loss: 0.3,
+    duplication: 0.3,
+    jitter: Duration::from_millis(50),
+    ..Conditions::CLEAN
+};
 
 const LOBBY: SocketAddr = remote(1);
 const HOST: SocketAddr = local(2);
@@ -44,4 +59,11 @@ fn hosting(seed: u64, host: SocketAddr, mode: Mode) -> (Network, HostId) {
 /// The player count of each listed game.
 fn players(network: &mut Network) -> Vec<u16> {
     network.list(PLAYER).unwrap().iter().map(|game| game.players).collect()
+}
+
+/// Takes a client's events, and gives the reasons of its refusals.
+fn refusals(network: &mut Network, client: SocketAddr) -> Vec<String> {
+    let reason =
+        |event| if let Event::Refused { reason, .. } = event { Some(reason) } else { None };
+    network.take_events(client).into_iter().filter_map(reason).collect()
 }

@@ -2,7 +2,6 @@
 
 use lobby_protocol::Form;
 use lobby_protocol::messages::{PingMsg, RegisterMsg, RequestListMsg};
-use lobby_tests::network::Conditions;
 use lobby_tests::peer::encode;
 
 use crate::*;

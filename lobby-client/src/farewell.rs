@@ -1,0 +1,58 @@
+//! A clean stop: `Close`, until the server confirms it or a second has passed.
+
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use lobby_protocol::lobby::datagram;
+use lobby_protocol::messages::{EnvelopeKind, Message};
+
+use crate::Event;
+use crate::link::Link;
+use crate::session::Session;
+
+const REPEAT: Duration = Duration::from_millis(100);
+const LIMIT: Duration = Duration::from_secs(1);
+
+#[derive(Debug)]
+pub(crate) struct Farewell {
+    session: Option<Session>,
+    began: Option<Instant>,
+    due: Option<Instant>,
+    pub(crate) is_over: bool,
+}
+
+impl Farewell {
+    pub(crate) fn new(session: Option<Session>) -> Self {
+        Self { session, began: None, due: None, is_over: false }
+    }
+
+    pub(crate) fn receive(&mut self, from: SocketAddr, bytes: &[u8]) {
+        let Some((Message::Envelope(envelope), _)) = datagram::decode(bytes) else { return };
+        let session = self.session.as_mut();
+        let session = session.filter(|s| (s.server, s.token) == (from, envelope.token()));
+        match (envelope.kind(), session) {
+            (EnvelopeKind::Reset, Some(_)) => self.session = None,
+            (EnvelopeKind::Challenge, Some(session)) => session.take_challenge(&envelope),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn advance(&mut self, now: Instant, link: &mut Link) {
+        let end = *self.began.get_or_insert(now) + LIMIT;
+        match self.session.as_ref().filter(|_| now < end) {
+            Some(session) if self.due.is_none_or(|at| at <= now) => {
+                session.send_close(link);
+                self.due = Some(end.min(now + REPEAT));
+            }
+            None if !self.is_over => {
+                (self.session, self.due, self.is_over) = (None, None, true);
+                link.report(Event::Closed);
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        self.due
+    }
+}

@@ -1,0 +1,37 @@
+//! Numbers that nobody else can guess.
+
+use siphasher::sip128::SipHasher24;
+
+use crate::Error;
+
+/// A keyed hash of a counter, so that the system is asked only once and nothing fails later.
+pub(crate) struct Random {
+    hasher: SipHasher24,
+    counter: u64,
+}
+
+impl Random {
+    pub(crate) fn new(seed: Option<u64>) -> Result<Self, Error> {
+        let mut key = [0; 16];
+        match seed {
+            Some(seed) => key = u128::from(seed).to_be_bytes(),
+            None => getrandom::fill(&mut key).map_err(|e| Error::NoRandomness(e.to_string()))?,
+        }
+        Ok(Self { hasher: SipHasher24::new_with_key(&key), counter: 0 })
+    }
+
+    pub(crate) fn secret(&mut self) -> [u8; 16] {
+        self.counter += 1;
+        self.hasher.hash(&self.counter.to_be_bytes()).as_bytes()
+    }
+
+    pub(crate) fn number(&mut self) -> u64 {
+        u128::from_be_bytes(self.secret()) as u64
+    }
+}
+
+impl std::fmt::Debug for Random {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Random").finish_non_exhaustive()
+    }
+}

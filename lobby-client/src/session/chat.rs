@@ -1,0 +1,182 @@
+//! The rooms that a session is in, and how many of each one's lines it has been given.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use lobby_protocol::lobby::channel::Channel;
+use lobby_protocol::lobby::rules::{MAX_PENDING_LINES, MAX_ROOMS, check_join, check_line};
+use lobby_protocol::messages::{
+    JoinMsg, LeaveMsg, LineMsg, PresenceMsg, RefusedMsg, RosterMsg, SayMsg,
+};
+
+use super::{Fault, RETRY};
+use crate::link::Link;
+use crate::wanted::{Line, Room, Rooms};
+use crate::{Event, RequestId};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Place {
+    Asked,
+    /// The first `sent` of the room's unheard lines are with the server.
+    Inside {
+        sent: usize,
+    },
+    Outside {
+        retry_at: Instant,
+    },
+}
+
+/// By the request that joined the room.
+#[derive(Debug, Default)]
+pub(super) struct Chat(HashMap<RequestId, Place>);
+
+impl Chat {
+    pub(super) fn tell(&mut self, rooms: &mut Rooms, channel: &mut Channel) {
+        rooms.all.retain(|room| !self.tell_leave(room, channel));
+        for (index, room) in rooms.all.iter().enumerate().take(MAX_ROOMS) {
+            let Room { request, title, name, secret, .. } = room;
+            match self.0.get_mut(request) {
+                None if rooms.all[..index].iter().all(|earlier| earlier.title != *title) => {
+                    channel.send(&JoinMsg::new(request.number(), title, name, *secret));
+                    self.0.insert(*request, Place::Asked);
+                }
+                Some(Place::Inside { sent }) => {
+                    for line in room.unheard.iter().take(MAX_PENDING_LINES).skip(*sent) {
+                        let number = line.request.number();
+                        channel.send(&SayMsg::new(number, title, line.number, &line.text));
+                        *sent += 1;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Tells whether the room is done with. An open join is waited for, so that its answer cannot
+    /// be taken for a later one's.
+    fn tell_leave(&mut self, room: &Room, channel: &mut Channel) -> bool {
+        let asked = self.0.get(&room.request) == Some(&Place::Asked);
+        let done = room.leaving && room.unheard.is_empty() && !asked;
+        if done && let Some(Place::Inside { .. }) = self.0.remove(&room.request) {
+            channel.send(&LeaveMsg::new(&room.title));
+        }
+        done
+    }
+
+    fn find<'a>(
+        &'a mut self,
+        title: &str,
+        rooms: &'a mut Rooms,
+    ) -> Option<(&'a mut Room, &'a mut Place)> {
+        let room = rooms.all.iter_mut().find(|room| room.title == title)?;
+        let place = self.0.get_mut(&room.request)?;
+        Some((room, place))
+    }
+
+    pub(super) fn take_roster(
+        &mut self,
+        roster: &RosterMsg,
+        rooms: &mut Rooms,
+        link: &mut Link,
+    ) -> Result<(), Fault> {
+        let Some((room, place @ Place::Asked)) = self.find(roster.room(), rooms) else {
+            return Ok(());
+        };
+        (*place, room.was_joined) = (Place::Inside { sent: 0 }, true);
+        room.complaints = Default::default();
+        let check = |name: &String| check_join(roster.room(), name);
+        if !room.leaving {
+            let names = roster.names().iter().filter(|name| check(name).is_ok()).cloned().collect();
+            link.report(Event::Joined { room: room.title.clone(), names });
+        }
+        Ok(roster.names().iter().try_for_each(check)?)
+    }
+
+    pub(super) fn take_presence(
+        &mut self,
+        now: Instant,
+        presence: &PresenceMsg,
+        rooms: &mut Rooms,
+        link: &mut Link,
+    ) -> Result<(), Fault> {
+        let (name, present) = (presence.name(), presence.present());
+        check_join(presence.room(), name)?;
+        if let Some((room, place @ Place::Inside { .. })) = self.find(presence.room(), rooms) {
+            if name == room.name && !present {
+                *place = Place::Outside { retry_at: now + RETRY };
+            }
+            if !room.leaving {
+                link.report(Event::Presence {
+                    room: room.title.clone(),
+                    name: name.into(),
+                    present,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_line(
+        &mut self,
+        line: &LineMsg,
+        rooms: &mut Rooms,
+        link: &mut Link,
+    ) -> Result<(), Fault> {
+        let (name, text) = (line.name(), line.text());
+        check_join(line.room(), name)?;
+        check_line(text)?;
+        if let Some((room, Place::Inside { sent })) = self.find(line.room(), rooms) {
+            if name == room.name {
+                settle(room, sent, |own| own.number == line.line());
+            }
+            if room.hear(name, line.line()) && !room.leaving {
+                let room = room.title.clone();
+                link.report(Event::Line { room, name: name.into(), text: text.into() });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_refusal(
+        &mut self,
+        now: Instant,
+        refusal: &RefusedMsg,
+        rooms: &mut Rooms,
+        link: &mut Link,
+    ) {
+        let (number, reason) = (refusal.request(), refusal.reason());
+        rooms.all.retain_mut(|room| match self.0.get_mut(&room.request) {
+            Some(place @ Place::Asked) if room.request.number() == number => {
+                *place = Place::Outside { retry_at: now + RETRY };
+                room.survives_refusal(reason, link)
+            }
+            Some(Place::Inside { sent }) => {
+                if settle(room, sent, |own| own.request.number() == number) {
+                    link.report_refusal(None, reason);
+                }
+                true
+            }
+            _ => true,
+        });
+    }
+
+    pub(super) fn wake(&mut self, now: Instant) {
+        self.0.retain(|_, place| retry_at(place).is_none_or(|at| at > now));
+    }
+
+    pub(super) fn deadline(&self) -> Option<Instant> {
+        self.0.values().filter_map(retry_at).min()
+    }
+}
+
+fn retry_at(place: &Place) -> Option<Instant> {
+    if let Place::Outside { retry_at } = place { Some(*retry_at) } else { None }
+}
+
+/// Ends the wait for one of the client's own lines, and tells whether there was such a line.
+fn settle(room: &mut Room, sent: &mut usize, is_it: impl Fn(&Line) -> bool) -> bool {
+    let Some(index) = room.unheard.iter().position(is_it) else { return false };
+    room.unheard.remove(index);
+    *sent -= usize::from(index < *sent);
+    true
+}

@@ -1,0 +1,222 @@
+//! One session, and what it has been told. Whenever the channel has room, it is told the
+//! difference to what is wanted, so changes that cannot leave yet merge rather than queue.
+
+mod chat;
+mod dialer;
+mod hosting;
+mod queries;
+mod watching;
+
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use lobby_protocol::lobby::channel::{Channel, signal};
+use lobby_protocol::lobby::rules::{Invalid, check_game, check_properties};
+use lobby_protocol::messages::{Envelope, EnvelopeKind, Listing, Message, PingMsg};
+use lobby_protocol::{Form, Protocol, Serializable};
+
+use self::chat::Chat;
+pub(crate) use self::dialer::Dialer;
+use self::hosting::Hosting;
+use self::queries::Queries;
+use self::watching::Watching;
+use crate::link::{Link, PATIENCE};
+use crate::wanted::Wanted;
+
+/// After so long a silence the client pings, and so learns of a restart.
+const KEEP_ALIVE: Duration = Duration::from_secs(3);
+
+/// After so long a silence the client looks for another server.
+const DOUBT: Duration = Duration::from_secs(4);
+
+/// The pause before a refused watch or re-join is tried again.
+const RETRY: Duration = Duration::from_secs(2);
+
+/// So many games are told before the rest gets a turn.
+const GAMES_PER_TURN: usize = 64;
+
+#[derive(Debug)]
+pub(crate) struct Session {
+    pub(crate) server: SocketAddr,
+    pub(crate) token: u64,
+    proof: u64,
+    /// The origin of the channel's times.
+    pub(crate) opened: Instant,
+    heard: Instant,
+    channel: Channel,
+    hosting: Hosting,
+    queries: Queries,
+    watching: Watching,
+    chat: Chat,
+}
+
+impl Session {
+    pub(crate) fn open(now: Instant, server: SocketAddr, offer: &Envelope) -> Self {
+        let (channel, hosting, queries, watching, chat) = Default::default();
+        let (token, proof, opened, heard) = (offer.token(), offer.proof(), now, now);
+        let mut session =
+            Self { server, token, proof, opened, heard, channel, hosting, queries, watching, chat };
+        // The offer lapses unless data follows it.
+        session.ping_if_idle();
+        session
+    }
+
+    pub(crate) fn take_challenge(&mut self, challenge: &Envelope) {
+        if std::mem::replace(&mut self.proof, challenge.proof()) != challenge.proof() {
+            self.channel.retransmit_now();
+            self.ping_if_idle();
+        }
+    }
+
+    pub(crate) fn take_data(
+        &mut self,
+        now: Instant,
+        data: &Envelope,
+        wanted: &mut Wanted,
+        link: &mut Link,
+    ) {
+        self.heard = now;
+        link.hear(now, self.server);
+        self.channel.handle_envelope(now.saturating_duration_since(self.opened), data);
+        while let Some(message) = self.channel.poll_message() {
+            let message = message.map_err(|error| error.to_string());
+            let taken = message.and_then(|message| {
+                let name = message.name();
+                self.take(now, message, wanted, link).map_err(|cause| format!("{name}: {cause}"))
+            });
+            taken.unwrap_or_else(|cause| link.report_unreadable(cause));
+        }
+    }
+
+    fn take(
+        &mut self,
+        now: Instant,
+        message: Message,
+        wanted: &mut Wanted,
+        link: &mut Link,
+    ) -> Result<(), Fault> {
+        let Wanted { games, lists, watch, rooms } = wanted;
+        match message {
+            Message::Listing(listing) => self.watching.take(listing, self.server, watch, link)?,
+            Message::HostedMsg(hosted) => {
+                self.hosting.confirm(whole(&hosted)?, self.server, games, link);
+            }
+            Message::PageMsg(page) => {
+                self.queries.take_page(now, whole(&page)?, (self.server, self.token), lists, link);
+            }
+            Message::SnapshotMsg(mark) => self.watching.take_mark(whole(&mark)?, watch, link),
+            Message::RemovedMsg(gone) => self.watching.remove(whole(&gone)?.listing(), watch, link),
+            Message::RosterMsg(roster) => self.chat.take_roster(whole(&roster)?, rooms, link)?,
+            Message::PresenceMsg(who) => self.chat.take_presence(now, whole(&who)?, rooms, link)?,
+            Message::LineMsg(line) => self.chat.take_line(whole(&line)?, rooms, link)?,
+            Message::RefusedMsg(refusal) => {
+                // Games and requests are numbered from one counter, so at most one of these acts.
+                self.hosting.take_refusal(now, whole(&refusal)?, link);
+                self.queries.take_refusal(&refusal, lists, link);
+                self.watching.take_refusal(now, &refusal, link);
+                self.chat.take_refusal(now, &refusal, rooms, link);
+                if refusal.request() == 0 {
+                    link.report_refusal(None, refusal.reason());
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn advance(
+        &mut self,
+        now: Instant,
+        may_host: bool,
+        wanted: &mut Wanted,
+        link: &mut Link,
+    ) {
+        self.hosting.wake(now, &mut wanted.games);
+        self.watching.wake(now);
+        self.chat.wake(now);
+        wanted.lists.refuse_foreign_cursors(Some(self.token), link);
+        self.tell(may_host, wanted);
+        if self.heard + KEEP_ALIVE <= now {
+            self.ping_if_idle();
+        }
+        let age = now.saturating_duration_since(self.opened);
+        while let Some(envelope) = self.channel.poll_envelope(age, self.token, self.proof) {
+            link.send_to(self.server, &envelope, Form::Full);
+        }
+        if self.silent_for(PATIENCE).is_some_and(|at| at <= now) {
+            link.miss(now);
+        }
+    }
+
+    fn tell(&mut self, may_host: bool, wanted: &mut Wanted) {
+        let channel = &mut self.channel;
+        let mut more = true;
+        while more && channel.has_room() {
+            let mut tell_game = |_| self.hosting.tell_next(&mut wanted.games, channel);
+            more = may_host && (0..GAMES_PER_TURN).all(&mut tell_game);
+            self.queries.tell(&wanted.lists, channel);
+            self.watching.tell(&wanted.watch, channel);
+            self.chat.tell(&mut wanted.rooms, channel);
+        }
+    }
+
+    fn ping_if_idle(&mut self) {
+        if self.channel.is_idle() {
+            self.channel.send(&PingMsg::new(0, 0));
+        }
+    }
+
+    /// When the server will have been silent for `time`. It counts only once the server has been
+    /// asked, so a client that was itself stalled does not blame it.
+    fn silent_for(&self, time: Duration) -> Option<Instant> {
+        let asked = self.opened + self.channel.unacknowledged_since()?;
+        Some((self.heard + time).max(asked + (time - KEEP_ALIVE)))
+    }
+
+    pub(crate) fn is_in_doubt(&self, now: Instant) -> bool {
+        self.silent_for(DOUBT).is_some_and(|at| at <= now)
+    }
+
+    /// `served` is when [`advance`](Self::advance) last ran.
+    pub(crate) fn deadline(&self, served: Instant) -> Option<Instant> {
+        let timers = [
+            self.channel.deadline().map(|age| self.opened + age),
+            self.channel.is_idle().then(|| self.heard + KEEP_ALIVE),
+            self.silent_for(DOUBT).filter(|&at| at > served),
+            self.silent_for(PATIENCE).filter(|&at| at > served),
+            self.hosting.deadline(),
+            self.watching.deadline(),
+            self.chat.deadline(),
+        ];
+        timers.into_iter().flatten().min()
+    }
+
+    pub(crate) fn send_close(&self, link: &mut Link) {
+        link.send_to(self.server, &signal(EnvelopeKind::Close, self.token, self.proof), Form::Full);
+    }
+}
+
+/// What is wrong with an inner message that could be decoded.
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error("it is partial")]
+    Partial,
+    #[error("it changes a game that was never sent")]
+    UnknownGame,
+    #[error("the list is too long")]
+    TooManyGames,
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    #[error(transparent)]
+    Mismatch(#[from] lobby_protocol::Error),
+}
+
+fn whole<M: Serializable>(message: &M) -> Result<&M, Fault> {
+    if message.is_complete() { Ok(message) } else { Err(Fault::Partial) }
+}
+
+/// Holding the server to the rules also bounds the memory that a game takes.
+fn check_listing(listing: &Listing) -> Result<(), Invalid> {
+    check_game(listing.game())?;
+    check_properties(listing.properties())
+}

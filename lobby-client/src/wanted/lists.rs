@@ -1,0 +1,77 @@
+//! Requests for the list that have not ended.
+
+use std::time::Instant;
+
+use lobby_protocol::messages::Filter;
+
+use super::MAX_GAMES;
+use crate::link::{Link, PATIENCE};
+use crate::{Cursor, Error, Event, Game, Query, RequestId};
+
+const MAX_OPEN: usize = 256;
+
+#[derive(Debug)]
+pub(crate) struct List {
+    pub(crate) request: RequestId,
+    pub(crate) filter: Filter,
+    pub(crate) limit: usize,
+    pub(crate) after: Option<Cursor>,
+    /// What has come so far.
+    pub(crate) games: Vec<Game>,
+    /// `None` until the client is next given the time.
+    progress: Option<Instant>,
+}
+
+impl List {
+    pub(crate) fn finish(self, next: Option<Cursor>, link: &mut Link) {
+        link.report(Event::Listed { request: self.request, games: self.games, next });
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Lists {
+    /// Oldest first.
+    pub(crate) open: Vec<List>,
+}
+
+impl Lists {
+    pub(crate) fn add(&mut self, request: RequestId, query: &Query) -> Result<(), Error> {
+        let (filter, after) = (query.filter.checked()?, query.after);
+        if self.open.len() >= MAX_OPEN {
+            return Err(Error::Busy);
+        }
+        let limit = query.limit.unwrap_or(MAX_GAMES).min(MAX_GAMES);
+        self.open.push(List { request, filter, limit, after, games: Vec::new(), progress: None });
+        Ok(())
+    }
+
+    /// Lists are answered in turn, so progress of one is progress of all.
+    pub(crate) fn note_progress(&mut self, now: Instant) {
+        self.open.iter_mut().for_each(|list| list.progress = Some(now));
+    }
+
+    /// Refuses those that go on from a cursor which `session` did not give.
+    pub(crate) fn refuse_foreign_cursors(&mut self, session: Option<u64>, link: &mut Link) {
+        let is_foreign = |list: &mut List| list.after.is_some_and(|at| Some(at.session) != session);
+        for list in self.open.extract_if(.., is_foreign) {
+            let reason = "the cursor is from an earlier session; list from the start again";
+            link.report_refusal(Some(list.request), reason);
+        }
+    }
+
+    pub(crate) fn expire(&mut self, now: Instant, link: &mut Link) {
+        self.open.retain_mut(|list| {
+            let progress = *list.progress.get_or_insert(now);
+            let expired = progress + PATIENCE <= now;
+            if expired {
+                link.miss(progress);
+                link.report(Event::TimedOut { request: list.request });
+            }
+            !expired
+        });
+    }
+
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        self.open.iter().filter_map(|list| Some(list.progress? + PATIENCE)).min()
+    }
+}

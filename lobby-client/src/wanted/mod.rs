@@ -1,0 +1,37 @@
+//! What the caller has asked for. It outlives any session, and each new one is told all of it.
+
+mod games;
+mod lists;
+mod rooms;
+mod watch;
+
+pub(crate) use self::games::{Games, Hosted};
+pub(crate) use self::lists::{List, Lists};
+pub(crate) use self::rooms::{Line, Room, Rooms};
+pub(crate) use self::watch::Watch;
+
+/// The most games that a list may hold, whatever the server sends.
+pub(crate) const MAX_GAMES: usize = 1_000_000;
+
+#[derive(Debug, Default)]
+pub(crate) struct Wanted {
+    pub(crate) games: Games,
+    pub(crate) lists: Lists,
+    pub(crate) watch: Watch,
+    pub(crate) rooms: Rooms,
+}
+
+impl Wanted {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.games.is_empty()
+            && self.lists.open.is_empty()
+            && self.watch.request().is_none()
+            && self.rooms.all.is_empty()
+    }
+
+    /// Prepares for a listener that has heard nothing yet.
+    pub(crate) fn start_over(&mut self) {
+        self.games.touch_all();
+        self.lists.open.iter_mut().for_each(|list| list.games.clear());
+    }
+}
