@@ -5,7 +5,7 @@ use lobby_protocol::messages::{Message, RegisterMsg};
 use lobby_tests::peer::{Peer, encode};
 use lobby_tests::process::{Process, Server, client, program, run};
 
-use crate::host;
+use crate::{FORMS, host};
 
 #[test]
 fn malformed_datagram_gets_an_error_and_changes_nothing() {
@@ -41,7 +41,8 @@ fn malformed_server_address_is_wrong_usage() {
 fn absent_server_is_named_by_every_command() {
     let deaf = Peer::bind();
     let host = ["host", "--name", "a", "--type", "b", "--max-players", "2"];
-    let commands = [&["ping"][..], &["list"], &["pretend", "3"], &host];
+    let chat = ["chat", "--name", "ada"];
+    let commands = [&["ping"][..], &["list"], &["pretend", "3"], &host, &["watch"], &chat];
     for process in commands.map(|args| Process::spawn(&mut client(deaf.address(), args))) {
         process.finish().assert_failure(1, &format!("no answer from {}", deaf.address()));
     }
@@ -91,6 +92,8 @@ fn bad_input_line_gets_a_warning_and_the_host_goes_on() {
 #[test]
 fn host_reports_a_full_lobby() {
     let server = Server::start(&["--max-games", "1"]);
-    let (_first, second) = (host(&server, "first", &[]), host(&server, "second", &[]));
-    assert!(second.error_line().contains("refused: "));
+    let _first = host(&server, "first", &FORMS[1]);
+    for form in [&FORMS[1][..], &[]] {
+        assert!(host(&server, "second", form).error_line().contains("refused: "));
+    }
 }

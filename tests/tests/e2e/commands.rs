@@ -47,7 +47,7 @@ fn hosted_game_is_listed_and_follows_its_input() {
 #[test]
 fn limit_keeps_the_oldest_games() {
     let server = Server::start(&[]);
-    let _hosts = ["first", "second", "third"].map(|name| host(&server, name, &[]));
+    let _hosts = ["first", "second", "third"].map(|name| host(&server, name, &FORMS[1]));
     for form in FORMS {
         let names = |limit| {
             let games = server.games(&[form[0], form[1], "--limit", limit]);
@@ -62,8 +62,9 @@ fn limit_keeps_the_oldest_games() {
 #[test]
 fn killed_host_expires() {
     let server = Server::start(&["--expiry", "3s", "--ping-interval", "1s"]);
-    let (_stays, goes) = (host(&server, "stays", &[]), host(&server, "goes", &[]));
-    server.games_when(&[], |games| games.len() == 2);
+    let _stays = host(&server, "stays", &FORMS[1]);
+    let goes = [host(&server, "base", &FORMS[1]), host(&server, "session", &[])];
+    server.games_when(&[], |games| games.len() == 3);
     drop(goes);
     assert_eq!(server.games_when(&[], |games| games.len() == 1)[0]["name"], "stays");
 }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod foreign_server;
+mod sessions;
 mod tcp;
 mod tcp_limits;
 

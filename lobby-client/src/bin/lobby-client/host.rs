@@ -1,14 +1,10 @@
 //! `host`: one game, changed by lines of input.
 
-use std::io::{self, BufRead, Read};
-use std::sync::mpsc::{self, Receiver};
-use std::thread;
-
-use anyhow::{Context, Result, bail, ensure};
-use lobby_client::{Client, HostId, Offer, Waker};
+use anyhow::{Context, Result, bail};
+use lobby_client::{Client, HostId, Offer};
 
 use crate::remote::Remote;
-use crate::terminal;
+use crate::{filter, stdin, terminal};
 
 const MAX_LINE_LEN: usize = 4096;
 
@@ -26,13 +22,21 @@ pub(crate) struct Args {
     /// Players in the game at the start
     #[arg(long, value_name = "N", default_value_t = 0)]
     players: u16,
+    /// The port on which players join, at the IP address that the lobby sees
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+    port: Option<u16>,
+    /// A property of the game, such as its map; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = filter::property)]
+    properties: Vec<(String, String)>,
 }
 
-pub(crate) fn run(mut remote: Remote, args: Args) -> Result<()> {
+pub(crate) fn run(remote: &mut Remote, args: Args) -> Result<()> {
     let mut offer = Offer::new(args.name, args.game_type, args.max_players);
     offer.players = args.players;
+    offer.port = args.port;
+    offer.properties.extend(args.properties);
     let game = remote.client().host(&offer)?;
-    let lines = read_input(remote.connection.waker()).context("cannot read standard input")?;
+    let lines = stdin::lines(MAX_LINE_LEN, remote.waker())?;
     loop {
         let name = remote.client().offer(game)?.name;
         remote.serve(&format!("`{name}`"), None)?;
@@ -45,7 +49,7 @@ pub(crate) fn run(mut remote: Remote, args: Args) -> Result<()> {
 }
 
 fn obey(client: &mut Client, game: HostId, line: &str) -> Result<()> {
-    let line = line.trim_start_matches('\u{feff}').trim();
+    let line = line.trim();
     let (field, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
     let value = value.trim_start();
     let count =
@@ -57,36 +61,15 @@ fn obey(client: &mut Client, game: HostId, line: &str) -> Result<()> {
         "max-players" => offer.max_players = count()?,
         "name" => offer.name = value.to_owned(),
         "type" => offer.game_type = value.to_owned(),
-        _ => bail!("`{line}` is not `players N`, `max-players N`, `name NAME` or `type TYPE`"),
+        "set" => offer.properties.extend([filter::property(value)?]),
+        "unset" => {
+            let removed = offer.properties.remove(value);
+            removed.with_context(|| format!("the game has no property `{value}`"))?;
+        }
+        _ => bail!(
+            "`{line}` is not `players N`, `max-players N`, `name NAME`, `type TYPE`, \
+             `set KEY=VALUE` or `unset KEY`"
+        ),
     }
     Ok(client.update(game, &offer)?)
-}
-
-/// Reads on a thread of its own, because standard input cannot be polled on every system.
-fn read_input(waker: Waker) -> io::Result<Receiver<Result<String>>> {
-    let (sender, receiver) = mpsc::sync_channel(64);
-    thread::Builder::new().spawn(move || {
-        let mut input = io::stdin().lock();
-        while let Ok(Some(line)) = read_line(&mut input) {
-            if sender.send(decode(line)).is_err() || waker.wake().is_err() {
-                break;
-            }
-        }
-    })?;
-    Ok(receiver)
-}
-
-/// Keeps just enough of an overlong line to show that it is one.
-fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
-    let mut line = Vec::new();
-    input.take(MAX_LINE_LEN as u64 + 1).read_until(b'\n', &mut line)?;
-    if line.len() > MAX_LINE_LEN && !line.ends_with(b"\n") {
-        input.skip_until(b'\n')?;
-    }
-    Ok((!line.is_empty()).then_some(line))
-}
-
-fn decode(line: Vec<u8>) -> Result<String> {
-    ensure!(line.len() <= MAX_LINE_LEN, "an input line has more than {MAX_LINE_LEN} bytes");
-    String::from_utf8(line).context("an input line is not UTF-8")
 }

@@ -1,11 +1,18 @@
 //! The `lobby-client` command.
 
+mod browse;
+mod chat;
+mod filter;
 mod host;
 mod list;
 mod ping;
 mod pretend;
 mod remote;
+mod report;
+mod stdin;
+mod stop;
 mod terminal;
+mod watch;
 
 use std::io;
 use std::process::ExitCode;
@@ -14,14 +21,15 @@ use clap::{Parser, Subcommand, ValueEnum};
 use lobby_client::{Error, Mode, Options};
 
 use crate::remote::Remote;
+use crate::stop::Stopped;
 
 /// Hosts and lists games on a lobby server.
 #[derive(Parser)]
 #[command(version)]
 struct Args {
-    /// The lobby to talk to
+    /// The lobby to talk to; repeat it to name others to fall back on
     #[arg(long, global = true, value_name = "HOST[:PORT]", default_value = "localhost:5555")]
-    server: String,
+    server: Vec<String>,
     /// Speak only base messages, in this form
     #[arg(long, global = true)]
     form: Option<Form>,
@@ -46,23 +54,39 @@ enum Command {
     Ping(ping::Args),
     /// Keep a game on the list until interrupted
     ///
-    /// Input lines change it: `players N`, `max-players N`, `name NAME` or `type TYPE`.
+    /// Input lines change it: `players N`, `max-players N`, `name NAME`, `type TYPE`,
+    /// `set KEY=VALUE` or `unset KEY`.
     Host(host::Args),
     /// Print the games, oldest first
     List(list::Args),
     /// Host made-up games, whose player counts change, until interrupted
     Pretend(pretend::Args),
+    /// Print the games, and then each change, until interrupted
+    Watch(watch::Args),
+    /// Say the input's lines in a room, and print what is said there
+    ///
+    /// It ends once all of the input has been said. With no input at all, it goes on listening.
+    Chat(chat::Args),
+    /// Choose a game in a terminal server browser, and print its address
+    Browse(browse::Args),
 }
 
 fn main() -> ExitCode {
-    let Err(error) = run(Args::parse()) else { return ExitCode::SUCCESS };
+    let args = Args::parse();
+    let owes_a_result = matches!(args.command, Command::List(_) | Command::Browse(_));
+    let Err(error) = run(args) else { return ExitCode::SUCCESS };
+    if error.is::<Stopped>() {
+        return if owes_a_result { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+    }
     // A reader that closes the pipe has all that it wants.
     if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
     terminal::note(format_args!("error: {error:#}"));
     match error.downcast_ref() {
-        Some(Error::BadAddress(_) | Error::BadOffer(_) | Error::PlainOverTcp) => ExitCode::from(2),
+        Some(
+            Error::BadAddress(_) | Error::Invalid(_) | Error::NeedsSessions | Error::PlainOverTcp,
+        ) => ExitCode::from(2),
         _ => ExitCode::FAILURE,
     }
 }
@@ -74,11 +98,16 @@ fn run(args: Args) -> anyhow::Result<()> {
         Some(Form::Plain) => Mode::Plain,
         Some(Form::Selective) => Mode::Selective,
     };
-    let remote = Remote::open(args.server, options, args.tcp)?;
-    match args.command {
-        Command::Ping(args) => ping::run(remote, &args),
-        Command::Host(args) => host::run(remote, args),
-        Command::List(args) => list::run(remote, &args),
-        Command::Pretend(args) => pretend::run(remote, &args),
-    }
+    let mode = options.mode;
+    let mut remote = Remote::open(&args.server, options, args.tcp)?;
+    let result = match args.command {
+        Command::Ping(args) => ping::run(&mut remote, &args),
+        Command::Host(args) => host::run(&mut remote, args),
+        Command::List(args) => list::run(&mut remote, args),
+        Command::Pretend(args) => pretend::run(&mut remote, &args, mode),
+        Command::Watch(args) => watch::run(&mut remote, args),
+        Command::Chat(args) => chat::run(&mut remote, &args),
+        Command::Browse(args) => browse::run(&mut remote, &args),
+    };
+    result.and(remote.close())
 }

@@ -19,7 +19,7 @@ pub(crate) struct Args {
     count: u32,
 }
 
-pub(crate) fn run(mut remote: Remote, args: &Args) -> anyhow::Result<()> {
+pub(crate) fn run(remote: &mut Remote, args: &Args) -> anyhow::Result<()> {
     for round in 0..args.count {
         if round > 0 {
             thread::sleep(PAUSE);

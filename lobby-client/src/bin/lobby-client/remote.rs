@@ -1,10 +1,12 @@
 //! The server as the commands see it: its name, and what its silence and its errors mean.
 
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, bail};
-use lobby_client::{Client, Connection, Event, Options};
+use anyhow::{Context, Result, anyhow, bail};
+use lobby_client::{Client, Connection, Error, Event, Options, Waker};
 
+use crate::stop::Stop;
 use crate::terminal;
 
 /// A complaint comes back with every refresh of every game, so a host shows few of them.
@@ -12,16 +14,34 @@ const WARNING_GAP: Duration = Duration::from_secs(30);
 
 pub(crate) struct Remote {
     pub(crate) name: String,
-    pub(crate) connection: Connection,
+    connection: Connection,
+    stop: Stop,
     ever_found: bool,
     warned_at: Option<Instant>,
 }
 
 impl Remote {
-    pub(crate) fn open(name: String, options: Options, tcp: bool) -> Result<Self> {
-        let client = Client::new(lobby_client::resolve(&name)?, options, Instant::now())?;
+    pub(crate) fn open(servers: &[String], options: Options, tcp: bool) -> Result<Self> {
+        let client = Client::new(resolve_all(servers)?, options, Instant::now())?;
         let connection = if tcp { Connection::open_tcp(client) } else { Connection::open(client) }?;
-        Ok(Self { name, connection, ever_found: false, warned_at: None })
+        let stop = Stop::on_signal(connection.waker()).context("cannot handle signals")?;
+        let name = servers.join(" or ");
+        Ok(Self { name, connection, stop, ever_found: false, warned_at: None })
+    }
+
+    /// Takes this client's games off the list and its name out of the chat.
+    pub(crate) fn close(self) -> Result<()> {
+        Ok(self.connection.close()?)
+    }
+
+    pub(crate) fn waker(&self) -> Waker {
+        self.connection.waker()
+    }
+
+    /// The next event, or `None` after a wake or `timeout`. Every wait can end in a stop.
+    pub(crate) fn wait(&mut self, timeout: Option<Duration>) -> Result<Option<Event>> {
+        self.stop.check()?;
+        Ok(self.connection.wait(timeout)?)
     }
 
     pub(crate) fn client(&mut self) -> &mut Client {
@@ -32,7 +52,7 @@ impl Remote {
     pub(crate) fn answer<T>(&mut self, pick: impl Fn(Event) -> Option<T>) -> Result<T> {
         let mut failure = self.no_answer();
         loop {
-            match self.connection.wait(None)? {
+            match self.wait(None)? {
                 Some(Event::TimedOut { .. }) => return Err(failure),
                 Some(Event::Refused { reason, .. }) => bail!(self.refused(&reason)),
                 Some(Event::Unreadable { cause, .. }) => failure = anyhow!(self.unreadable(&cause)),
@@ -45,41 +65,65 @@ impl Remote {
         }
     }
 
-    /// Keeps `what` listed until the next event, wake or `timeout`. A server that was never there
-    /// is an error, and one that goes away is waited for.
-    pub(crate) fn serve(&mut self, what: &str, timeout: Option<Duration>) -> Result<()> {
-        match self.connection.wait(timeout)? {
-            Some(Event::ServerFound { address, .. }) => {
-                self.ever_found = true;
-                terminal::status(format_args!("hosting {what} on {address}"));
-            }
+    /// As [`wait`](Self::wait), for a command that goes on: a server that was never there is an
+    /// error, and one that goes away is waited for.
+    pub(crate) fn follow(&mut self, timeout: Option<Duration>) -> Result<Option<Event>> {
+        let event = self.wait(timeout)?;
+        match &event {
+            Some(Event::ServerFound { .. }) => self.ever_found = true,
             Some(Event::ServerSilent) if !self.ever_found => return Err(self.no_answer()),
             Some(Event::ServerSilent) => {
                 terminal::note(format_args!("warning: {} has gone silent; waiting", self.name));
             }
+            Some(Event::Unreadable { cause, .. }) => self.warn(&self.unreadable(cause)),
+            _ => {}
+        }
+        Ok(event)
+    }
+
+    /// Keeps `what` listed until the next event, wake or `timeout`.
+    pub(crate) fn serve(&mut self, what: &str, timeout: Option<Duration>) -> Result<()> {
+        match self.follow(timeout)? {
+            Some(Event::ServerFound { address, .. }) => {
+                terminal::status(format_args!("hosting {what} on {address}"));
+            }
             Some(Event::Refused { reason, .. }) => self.warn(&self.refused(&reason)),
-            Some(Event::Unreadable { cause, .. }) => self.warn(&self.unreadable(&cause)),
             _ => {}
         }
         Ok(())
     }
 
-    fn warn(&mut self, warning: &str) {
+    pub(crate) fn warn(&mut self, warning: &str) {
         if self.warned_at.is_none_or(|at| at.elapsed() >= WARNING_GAP) {
             self.warned_at = Some(Instant::now());
             terminal::note(format_args!("warning: {warning}"));
         }
     }
 
-    fn no_answer(&self) -> anyhow::Error {
+    pub(crate) fn no_answer(&self) -> anyhow::Error {
         anyhow!("no answer from {}; is a lobby server running there?", self.name)
     }
 
-    fn refused(&self, reason: &str) -> String {
+    pub(crate) fn refused(&self, reason: &str) -> String {
         format!("{} refused: {reason}", self.name)
     }
 
-    fn unreadable(&self, cause: &str) -> String {
+    pub(crate) fn unreadable(&self, cause: &str) -> String {
         format!("cannot read what {} sent: {cause}", self.name)
     }
+}
+
+/// A name that cannot be found is fatal only if no other can.
+fn resolve_all(servers: &[String]) -> Result<Vec<SocketAddr>> {
+    let mut addresses = Vec::new();
+    for (index, server) in servers.iter().enumerate() {
+        let has_others = !addresses.is_empty() || index + 1 < servers.len();
+        match lobby_client::resolve(server) {
+            Err(error @ Error::UnknownHost { .. }) if has_others => {
+                terminal::note(format_args!("warning: {error}"));
+            }
+            found => addresses.extend(found?),
+        }
+    }
+    Ok(addresses)
 }

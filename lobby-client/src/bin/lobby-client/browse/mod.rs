@@ -1,0 +1,171 @@
+//! `browse`: a server browser in the terminal. This file joins its state to the network and keys.
+
+mod games;
+mod input;
+mod screen;
+mod state;
+#[cfg(test)]
+mod tests;
+mod view;
+
+use std::collections::HashMap;
+use std::io::{self, IsTerminal};
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use crossterm::event;
+use lobby_client::{Error, Event, Filter, Game, GameId, RequestId};
+
+use self::games::Serial;
+use self::input::Action;
+use self::screen::Screen;
+use self::state::{ChatEntry, Membership, State, Status};
+use crate::remote::Remote;
+use crate::stop::Stopped;
+use crate::{chat, terminal};
+
+/// How long the network is served between looks at the keyboard.
+const FRAME: Duration = Duration::from_millis(25);
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Your name in the chat, which otherwise asks for one
+    #[arg(long)]
+    name: Option<String>,
+    /// The chat room
+    #[arg(long, default_value = chat::DEFAULT_ROOM)]
+    room: String,
+}
+
+pub(crate) fn run(remote: &mut Remote, args: &Args) -> Result<()> {
+    remote.client().watch(&Filter::default())?;
+    let state = State::new(&remote.name, &args.room);
+    let mut browser = Browser { remote, state, serials: HashMap::new(), arrivals: 0, join: None };
+    if let Some(name) = &args.name {
+        browser.join(name)?;
+    }
+    ensure!(io::stderr().is_terminal(), "`browse` needs a terminal; scripts can use `list`");
+    let address = browser.choose()?;
+    Ok(terminal::print(address)?)
+}
+
+struct Browser<'a> {
+    remote: &'a mut Remote,
+    state: State,
+    serials: HashMap<GameId, Serial>,
+    arrivals: Serial,
+    join: Option<RequestId>,
+}
+
+impl Browser<'_> {
+    fn choose(&mut self) -> Result<SocketAddr> {
+        let mut screen = Screen::open().context("cannot use the terminal")?;
+        let mut changed = true;
+        loop {
+            // Keys come straight after a frame, so that they act on what is shown.
+            if changed {
+                self.draw(&mut screen)?;
+            }
+            while event::poll(Duration::ZERO)? {
+                let key = event::read()?.as_key_press_event();
+                let done = match key.and_then(|key| input::press(&mut self.state, key)) {
+                    Some(Action::Choose(address)) => return Ok(address),
+                    Some(Action::Quit) => bail!(Stopped),
+                    Some(Action::Join(name)) => self.join(&name),
+                    Some(Action::Say(text)) => self.say(&text),
+                    None => Ok(()),
+                };
+                if let Err(error) = done {
+                    self.state.problem = Some(error.to_string());
+                }
+                if !event::poll(Duration::ZERO)? {
+                    self.draw(&mut screen)?;
+                }
+            }
+            changed = self.listen()?;
+        }
+    }
+
+    fn draw(&mut self, screen: &mut Screen) -> io::Result<()> {
+        // While the list is still arriving, the first row is not yet a choice worth keeping.
+        if self.state.synced {
+            self.state.games.pin();
+        }
+        screen.draw(|frame| view::draw(frame, &mut self.state))
+    }
+
+    fn join(&mut self, name: &str) -> Result<(), Error> {
+        self.join = Some(self.remote.client().join(&self.state.chat.room, name)?);
+        self.state.chat.membership = Membership::Joining;
+        self.state.chat.name = name.to_owned();
+        self.state.chat.draft.clear();
+        Ok(())
+    }
+
+    fn say(&mut self, text: &str) -> Result<(), Error> {
+        self.remote.client().say(&self.state.chat.room, text)?;
+        self.state.chat.draft.clear();
+        Ok(())
+    }
+
+    /// Serves the network for a frame, and tells whether anything happened.
+    fn listen(&mut self) -> Result<bool> {
+        let (end, mut changed) = (Instant::now() + FRAME, false);
+        while let Some(left) = end.checked_duration_since(Instant::now()) {
+            if let Some(event) = self.remote.wait(Some(left))? {
+                self.apply(event)?;
+                changed = true;
+            }
+        }
+        Ok(changed)
+    }
+
+    fn apply(&mut self, event: Event) -> Result<()> {
+        let State { status, synced, games, chat, problem, .. } = &mut self.state;
+        match event {
+            Event::GameAdded { game, .. } | Event::GameChanged { game, .. } => self.put(game),
+            Event::GameRemoved { game, .. } => {
+                if let Some(serial) = game.id.and_then(|id| self.serials.remove(&id)) {
+                    games.remove(serial);
+                }
+            }
+            Event::Synced => (*status, *synced) = (Status::Live, true),
+            Event::ServerFound { .. } if *synced => *status = Status::Live,
+            Event::ServerFound { .. } => *status = Status::Loading,
+            Event::ServerSilent => *status = Status::Silent,
+            Event::Joined { names, .. } => {
+                (chat.membership, chat.present) = (Membership::Joined, names.into_iter().collect());
+            }
+            Event::Presence { name, present: false, .. } if name == chat.name => {
+                // The client asks for its place again by itself.
+                chat.membership = Membership::Joining;
+                chat.present.clear();
+            }
+            Event::Presence { name, present, .. } => {
+                chat.record(ChatEntry::Presence { name, present });
+            }
+            Event::Line { name, text, .. } => chat.record(ChatEntry::Line { name, text }),
+            Event::Refused { request, reason, .. } => {
+                if request.is_some() && request == self.join {
+                    chat.leave();
+                } else if !*synced {
+                    bail!(self.remote.refused(&reason));
+                }
+                *problem = Some(reason);
+            }
+            Event::Unreadable { cause, .. } => *problem = Some(self.remote.unreadable(&cause)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn put(&mut self, game: Game) {
+        let Some(id) = game.id else { return };
+        let serial = self.serials.entry(id).or_insert_with(|| {
+            self.arrivals += 1;
+            self.arrivals
+        });
+        self.state.games.put(*serial, game);
+    }
+}

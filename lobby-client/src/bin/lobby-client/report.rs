@@ -1,0 +1,53 @@
+//! How a game's fields are spelled, for people and in JSON.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+
+use lobby_client::Game;
+
+#[derive(serde::Serialize)]
+pub(crate) struct JsonGame<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
+    name: &'a str,
+    r#type: &'a str,
+    players: u16,
+    max_players: u16,
+    ping_ms: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    address: Option<SocketAddr>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    properties: Option<&'a BTreeMap<String, String>>,
+}
+
+impl<'a> From<&'a Game> for JsonGame<'a> {
+    fn from(game: &'a Game) -> Self {
+        Self {
+            id: game.id.map(|id| id.to_string()),
+            name: &game.name,
+            r#type: &game.game_type,
+            players: game.players,
+            max_players: game.max_players,
+            ping_ms: ping_ms(game).unwrap_or(0.0),
+            address: game.address,
+            // Base messages carry neither, and to say "no properties" would be a guess.
+            properties: game.address.map(|_| &game.properties),
+        }
+    }
+}
+
+pub(crate) fn players(game: &Game) -> String {
+    format!("{}/{}", game.players, game.max_players)
+}
+
+pub(crate) fn ping(game: &Game) -> String {
+    ping_ms(game).map_or("-".to_owned(), |ms| format!("{ms:.1} ms"))
+}
+
+pub(crate) fn address(game: &Game) -> String {
+    game.address.map_or("-".to_owned(), |address| address.to_string())
+}
+
+fn ping_ms(game: &Game) -> Option<f64> {
+    game.ping.map(|ping| ping.as_micros() as f64 / 1e3)
+}

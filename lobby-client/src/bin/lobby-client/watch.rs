@@ -1,0 +1,58 @@
+//! `watch`: the games, and then each change to them.
+
+use anyhow::{Result, bail};
+use lobby_client::{Event, Game};
+
+use crate::remote::Remote;
+use crate::report::{self, JsonGame};
+use crate::{filter, terminal};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    filter: filter::Args,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(serde::Serialize)]
+struct JsonChange<'a> {
+    event: &'a str,
+    game: JsonGame<'a>,
+}
+
+pub(crate) fn run(remote: &mut Remote, args: Args) -> Result<()> {
+    remote.client().watch(&args.filter.into())?;
+    let mut synced = false;
+    loop {
+        let (event, game) = match remote.follow(None)? {
+            Some(Event::GameAdded { game, .. }) => ("added", game),
+            Some(Event::GameChanged { game, .. }) => ("changed", game),
+            Some(Event::GameRemoved { game, .. }) => ("removed", game),
+            Some(Event::Synced) if !synced => {
+                synced = true;
+                terminal::note(format_args!("watching {}", remote.name));
+                continue;
+            }
+            Some(Event::Refused { reason, .. }) if !synced => bail!(remote.refused(&reason)),
+            Some(Event::Refused { reason, .. }) => {
+                remote.warn(&remote.refused(&reason));
+                continue;
+            }
+            _ => continue,
+        };
+        if args.json {
+            terminal::print(serde_json::to_string(&JsonChange { event, game: (&game).into() })?)?;
+        } else {
+            terminal::print(format_args!("{event:7}  {}", describe(&game)))?;
+        }
+    }
+}
+
+fn describe(game: &Game) -> String {
+    let mut parts = vec![game.name.clone(), game.game_type.clone()];
+    parts.extend([report::players, report::ping, report::address].map(|field| field(game)));
+    parts.extend(game.properties.iter().map(|(key, value)| format!("{key}={value}")));
+    parts.join("  ")
+}
