@@ -62,8 +62,8 @@ impl Sender {
         }
     }
 
-    /// The source whose limits apply, if any do.
-    pub(crate) fn source(&self) -> Option<Source> {
+    /// The source whose allowance pays for replies, if one does.
+    fn source(&self) -> Option<Source> {
         (self.standing != Standing::Trusted).then(|| self.route.remote().ip().into())
     }
 }

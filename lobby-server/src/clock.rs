@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 /// Microseconds that the lobby has been running.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))] // Beside a 32-bit ID it then needs no padding.
 pub(crate) struct Time(u64);
 
 impl Time {

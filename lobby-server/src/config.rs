@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use ipnet::{IpNet, Ipv4Net};
 
-use crate::Error;
 use crate::source::Source;
+use crate::{Error, Route};
 
 /// The server's settings. Start from [`Config::default`].
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,11 @@ pub struct Config {
     pub tcp: Option<SocketAddr>,
     /// Networks whose senders cannot be forged, and are served at once and without limits.
     pub trust: Vec<IpNet>,
+    /// Networks that prove their addresses as others do, but may then have any number of games,
+    /// sessions and connections.
+    pub exempt: Vec<IpNet>,
+    /// Networks that are ignored, even if they are trusted.
+    pub ban: Vec<IpNet>,
     /// How long a host may stay silent before its games go.
     pub expiry: Duration,
     /// How often a host that answers is pinged. It must be less than `expiry`.
@@ -51,6 +56,8 @@ impl Default for Config {
         Self {
             bind: Vec::new(),
             trust: vec![loopback.into(), IpAddr::from(Ipv6Addr::LOCALHOST).into()],
+            exempt: Vec::new(),
+            ban: Vec::new(),
             expiry: Duration::from_secs(20),
             ping_interval: Duration::from_secs(5),
             max_games: 100_000,
@@ -83,12 +90,38 @@ impl Config {
         Err(Error::Config(problem))
     }
 
-    /// The source whose limits apply to `ip`, unless it is trusted.
-    pub(crate) fn source_of(&self, ip: IpAddr) -> Option<Source> {
-        (!self.trusts(ip)).then(|| ip.into())
+    /// Sorts and merges the lists of networks, as the look-ups below need them.
+    pub(crate) fn prepared(mut self) -> Self {
+        for networks in [&mut self.trust, &mut self.exempt, &mut self.ban] {
+            *networks = IpNet::aggregate(networks);
+        }
+        self
     }
 
-    pub(crate) fn trusts(&self, ip: IpAddr) -> bool {
-        self.trust.iter().any(|network| network.contains(&ip))
+    /// Takes from `old` what cannot change while the server runs. Returns whether that differed.
+    pub(crate) fn keep_sockets_of(&mut self, old: &Self) -> bool {
+        let differed = (&self.bind, self.tcp) != (&old.bind, old.tcp);
+        (self.bind, self.tcp) = (old.bind.clone(), old.tcp);
+        differed
     }
+
+    /// The source for which `route`'s games, sessions and connections count, if they do.
+    pub(crate) fn source_of(&self, route: &Route) -> Option<Source> {
+        let is_free = self.trusts(route) || contains(&self.exempt, route);
+        (!is_free).then(|| route.remote().ip().into())
+    }
+
+    pub(crate) fn trusts(&self, route: &Route) -> bool {
+        contains(&self.trust, route)
+    }
+
+    pub(crate) fn bans(&self, route: &Route) -> bool {
+        contains(&self.ban, route)
+    }
+}
+
+fn contains(networks: &[IpNet], route: &Route) -> bool {
+    let ip = route.remote().ip();
+    let below = &networks[..networks.partition_point(|network| network.network() <= ip)];
+    below.last().is_some_and(|network| network.contains(&ip))
 }

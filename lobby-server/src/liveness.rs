@@ -13,7 +13,7 @@ use lobby_protocol::messages::{PingMsg, PongMsg};
 use slab::Slab;
 
 use crate::Config;
-use crate::clock::{Clock, Time};
+use crate::clock::Time;
 use crate::round_trip::RoundTrip;
 use crate::route::Route;
 use crate::source::Source;
@@ -24,7 +24,7 @@ const RETRY: Duration = Duration::from_secs(1);
 const RECENT_PINGS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct HostId(u32);
+pub(crate) struct HostId(pub u32);
 
 pub(crate) struct Host {
     pub route: Route,
@@ -62,7 +62,7 @@ struct SentPing {
 /// What a host's timer asks for.
 pub(crate) enum Duty {
     Ping(PingMsg),
-    /// Remove its games, and then call [`Hosts::note_evicted`].
+    /// Give it up, remove its games, and then call [`Hosts::note_evicted`].
     Evict,
     Nothing,
 }
@@ -82,25 +82,24 @@ impl Host {
     }
 
     /// Renews the host if `pong` repeats a recent ping that had no answer yet. Returns
-    /// whether its listings need the new round trip.
+    /// the round trip.
     pub(crate) fn accept(
         &mut self,
         pong: &PongMsg,
-        clock: &Clock,
+        now: Time,
         config: &Config,
-    ) -> Option<bool> {
+    ) -> Option<Duration> {
         let stamp = stamp(pong.seconds(), pong.microseconds());
         let repeats = |&i: &usize| self.unanswered >> i & 1 == 1 && self.pings[i].stamp == stamp;
         let index = (0..RECENT_PINGS).find(repeats)?;
         self.unanswered &= !(1 << index);
-        self.renewed = clock.now();
-        let micros = (clock.now().micros() as u32).wrapping_sub(self.pings[index].left);
-        let sample = Duration::from_micros(micros.into());
+        self.renewed = now;
+        let micros = (now.micros() as u32).wrapping_sub(self.pings[index].left);
         if self.awaits_answer {
             self.awaits_answer = false;
             self.next_ping = self.next_ping + config.ping_interval.saturating_sub(retry(config));
         }
-        Some(!clock.stalled_within(sample) && self.round_trip.record(sample))
+        Some(Duration::from_micros(micros.into()))
     }
 
     fn ping(&mut self, now: Time, wall: SystemTime, config: &Config) -> PingMsg {
@@ -149,6 +148,10 @@ impl Hosts {
         id
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (HostId, &Host)> {
+        self.hosts.iter().map(|(index, host)| (HostId(index as u32), host))
+    }
+
     pub(crate) fn next_due(&self) -> Option<Time> {
         self.timers.peek().map(|Reverse((due, _))| *due)
     }
@@ -171,8 +174,7 @@ impl Hosts {
         }
         if host.state == State::Leaving || expires <= now {
             timer.0.0 = now + RETRY;
-            drop(timer);
-            return Some((id, if self.give_up(id) { Duty::Evict } else { Duty::Nothing }));
+            return Some((id, Duty::Evict));
         }
         let ping = (host.next_ping <= now).then(|| host.ping(now, wall, config));
         timer.0.0 = host.next_ping.min(expires);
@@ -181,7 +183,9 @@ impl Hosts {
 
     /// Makes its address a stranger's again. Returns whether it was alive.
     pub(crate) fn give_up(&mut self, id: HostId) -> bool {
-        self[id].state = State::Leaving;
+        if self[id].state == State::Alive {
+            self[id].state = State::Leaving;
+        }
         let hash = self.hasher.hash_one(self[id].route.remote());
         self.by_address.find_entry(hash, |&other| other == id).map(|entry| entry.remove()).is_ok()
     }

@@ -1,5 +1,7 @@
 //! Counts of what the server did, and above all of what it did not do.
 
+use std::time::Duration;
+
 macro_rules! reasons {
     ($($name:ident $label:literal,)*) => {
         /// Why a packet was dropped or refused.
@@ -13,6 +15,7 @@ macro_rules! reasons {
 }
 
 reasons! {
+    Banned "banned",
     Malformed "malformed",
     Unexpected "unexpected_type",
     Invalid "invalid_value",
@@ -44,17 +47,58 @@ reasons! {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Stats {
     dropped: [u64; LABELS.len()],
+    pub received: Traffic,
+    pub sent: Traffic,
+    pub round_trips: RoundTrips,
+}
+
+/// Datagrams and stream messages, without the headers of IP, UDP or TCP.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Traffic {
+    pub messages: u64,
+    pub bytes: u64,
+}
+
+impl Traffic {
+    pub(crate) fn add(&mut self, len: usize) {
+        self.messages += 1;
+        self.bytes += len as u64;
+    }
+}
+
+/// A histogram of the round trips to hosts and sessions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct RoundTrips {
+    /// For each of [`Self::BOUNDS`] those that fit no lower one, and then the rest.
+    pub counts: [u64; Self::BOUNDS.len() + 1],
+    pub sum: Duration,
+}
+
+impl RoundTrips {
+    /// In milliseconds.
+    pub(crate) const BOUNDS: [u64; 9] = [1, 5, 10, 25, 50, 100, 250, 500, 1000];
+
+    pub(crate) fn add(&mut self, sample: Duration) {
+        self.counts
+            [Self::BOUNDS.partition_point(|&bound| Duration::from_millis(bound) < sample)] += 1;
+        self.sum = self.sum.saturating_add(sample);
+    }
 }
 
 impl Default for Stats {
     fn default() -> Self {
-        Self { dropped: [0; _] }
+        let (received, sent, round_trips) = Default::default();
+        Self { dropped: [0; _], received, sent, round_trips }
     }
 }
 
 impl Stats {
     pub(crate) fn count(&mut self, reason: Reason) {
         self.dropped[reason as usize] += 1;
+    }
+
+    pub(crate) fn drops_differ(&self, other: &Self) -> bool {
+        self.dropped != other.dropped
     }
 
     /// Each reason's label and count.

@@ -83,7 +83,8 @@ impl Lobby {
         game: RegisterMsg,
         form: Form,
     ) -> Result<HostId, Refusal> {
-        let source = host.map_or(sender.source(), |host| self.hosts[host].source());
+        let source =
+            host.map_or(self.config.source_of(&sender.route), |host| self.hosts[host].source());
         self.reserve_place(source)?;
         let host = host.unwrap_or_else(|| {
             self.hosts.add(sender.route, form, source.is_some(), self.clock.now(), &self.config)
@@ -98,10 +99,21 @@ impl Lobby {
 
     pub(super) fn renew_host(&mut self, route: &Route, pong: &PongMsg) -> Option<()> {
         let host = self.hosts.find(route)?;
-        if self.hosts[host].accept(pong, &self.clock, &self.config)? {
+        let sample = self.hosts[host].accept(pong, self.clock.now(), &self.config)?;
+        if self.clock.stalled_within(sample) {
+            return Some(());
+        }
+        self.stats.round_trips.add(sample);
+        if self.hosts[host].round_trip.record(sample) {
             self.chores.push_back(Chore::Refresh(Owner::Host(host), 0));
         }
         Some(())
+    }
+
+    pub(super) fn evict_host(&mut self, id: HostId) {
+        if self.hosts.give_up(id) {
+            self.chores.push_back(Chore::Evict(Owner::Host(id)));
+        }
     }
 
     /// Takes one small step for the host whose timer is due. False if none is.
@@ -114,7 +126,7 @@ impl Lobby {
                 let host = &self.hosts[id];
                 self.outbox.push(host.route, &ping, host.form, SAFE_DATAGRAM_LEN);
             }
-            Duty::Evict => self.chores.push_back(Chore::Evict(Owner::Host(id))),
+            Duty::Evict => self.evict_host(id),
             Duty::Nothing => {}
         }
         true

@@ -27,8 +27,9 @@ impl Lobby {
             if size > sender.reply_room() {
                 break;
             }
-            let ping =
-                timestamp(Duration::from_micros(self.origin(game.owner).round_trip.latest.into()));
+            let ping = timestamp(Duration::from_micros(
+                self.origin(game.owner()).round_trip.latest.into(),
+            ));
             let mut entry =
                 GameEntry::new(info.num_players(), info.max_players(), name, kind, ping);
             entry.set_unique_id(game.listing.unique_id());

@@ -76,7 +76,11 @@ impl Lobby {
         let (most, most_each) = (self.config.max_sessions, self.config.max_sessions_per_address);
         if self.sessions.len() >= most {
             Err(Refusal::SessionsFull(most))
-        } else if self.sessions.by_source.has_reached(sender.source(), most_each) {
+        } else if self
+            .sessions
+            .by_source
+            .has_reached(self.config.source_of(&sender.route), most_each)
+        {
             Err(Refusal::AddressSessionsFull(most_each))
         } else {
             Ok(())
@@ -108,7 +112,9 @@ impl Lobby {
 
     pub(super) fn publish_round_trip(&mut self, id: SessionId) {
         let session = &mut self.sessions[id];
-        if session.best_sample.take().is_some_and(|sample| session.round_trip.record(sample)) {
+        let Some(sample) = session.best_sample.take() else { return };
+        self.stats.round_trips.add(sample);
+        if session.round_trip.record(sample) {
             self.chores.push_back(Chore::Refresh(Owner::Session(id), 0));
         }
     }
@@ -121,7 +127,8 @@ impl Lobby {
             && !self.sessions.was_closed(token, now)
             && self.check_session_limits(sender).is_ok();
         let first_ping = now + self.config.ping_interval;
-        may_open.then(|| self.sessions.open(token, sender.route, sender.source(), now, first_ping))
+        let source = self.config.source_of(&sender.route);
+        may_open.then(|| self.sessions.open(token, sender.route, source, now, first_ping))
     }
 
     /// Follows a session to a new address once that has proved itself. The token is not enough:

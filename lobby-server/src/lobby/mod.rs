@@ -5,6 +5,7 @@ mod base_listing;
 mod chatting;
 mod envelopes;
 mod inner;
+mod operation;
 mod ownership;
 mod replies;
 mod session_hosting;
@@ -25,7 +26,7 @@ use crate::clock::{Clock, Time};
 use crate::liveness::Hosts;
 use crate::outbox::Outbox;
 use crate::refusal::Refusal;
-use crate::registry::{Owner, Registry};
+use crate::registry::Registry;
 use crate::sessions::Sessions;
 use crate::source::Tally;
 use crate::stats::{Reason, Stats};
@@ -44,8 +45,8 @@ pub struct Lobby {
     clock: Clock,
     admission: Admission<(Request, Form)>,
     hosts: Hosts,
-    sessions: Sessions,
-    registry: Registry,
+    pub(crate) sessions: Sessions,
+    pub(crate) registry: Registry,
     rooms: Rooms,
     chores: VecDeque<Chore>,
     /// Random, and so unlike any other server's, or this one's in another run.
@@ -68,7 +69,7 @@ impl Lobby {
         let admission = Admission::new(secret);
         Self {
             identity: admission.sign("identity"),
-            config,
+            config: config.prepared(),
             clock: Clock::new(now),
             admission,
             sessions: Sessions::new(),
@@ -86,6 +87,10 @@ impl Lobby {
     /// Acts on one datagram.
     pub fn handle_datagram(&mut self, now: Instant, route: Route, bytes: &[u8]) {
         self.set_time(now);
+        self.stats.received.add(bytes.len());
+        if self.config.bans(&route) {
+            return self.stats.count(Reason::Banned);
+        }
         let sender = self.identify(route, bytes.len());
         if datagram::is_error(bytes) {
             return self.stats.count(Reason::PeerError);
@@ -136,8 +141,7 @@ impl Lobby {
     /// A connection has closed, and its games go.
     pub(crate) fn handle_disconnect(&mut self, route: &Route) {
         if let Some(host) = self.hosts.find(route) {
-            self.hosts.give_up(host);
-            self.chores.push_back(Chore::Evict(Owner::Host(host)));
+            self.evict_host(host);
         }
         while let Some(session) = self.sessions.find_on_connection(route) {
             self.close_session(session);
@@ -151,12 +155,12 @@ impl Lobby {
         timers.into_iter().flatten().min()
     }
 
-    fn set_time(&mut self, now: Instant) {
+    pub(crate) fn set_time(&mut self, now: Instant) {
         self.clock.advance(now, self.next_due());
     }
 
     fn identify(&mut self, route: Route, sent: usize) -> Sender {
-        let standing = if self.config.trusts(route.remote().ip()) {
+        let standing = if self.config.trusts(&route) {
             Standing::Trusted
         } else if route.is_stream()
             || self.hosts.find(&route).is_some()

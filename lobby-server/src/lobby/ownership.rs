@@ -62,7 +62,7 @@ impl Lobby {
     }
 
     pub(super) fn remove_game(&mut self, slot: Slot) {
-        self.games_by_source.remove(self.origin(self.registry[slot].owner).source);
+        self.games_by_source.remove(self.origin(self.registry[slot].owner()).source);
         self.registry.remove(slot);
     }
 

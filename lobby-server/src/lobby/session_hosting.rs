@@ -38,7 +38,7 @@ impl Lobby {
         let listing = Listing::new(id, address, round_trip.listed, game, properties);
         match listed {
             Some(slot) => {
-                self.move_place(self.origin(self.registry[slot].owner).source, source)?;
+                self.move_place(self.origin(self.registry[slot].owner()).source, source)?;
                 self.registry.replace(slot, owner, &listing, declared_port);
             }
             None => {

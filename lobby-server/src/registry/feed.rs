@@ -42,6 +42,8 @@ pub(crate) struct Feed {
     entries: VecDeque<Entry>,
     /// The number of the first entry.
     first: u64,
+    /// For each slot, the low bits of the number of its latest entry.
+    latest: Vec<u32>,
     is_watched: bool,
     unreleased: VecDeque<Slot>,
     has_news: bool,
@@ -69,17 +71,15 @@ impl Feed {
         self.end()
     }
 
-    /// A version that no entry has or will have, for a game that has no entry yet.
-    pub(super) fn past_version(&self) -> u32 {
-        self.first.wrapping_sub(1) as u32
-    }
-
     pub(super) fn has_dropped(&self, cursor: u64) -> bool {
         cursor < self.first
     }
 
-    pub(super) fn entry(&mut self, cursor: u64) -> Option<&mut Entry> {
-        self.entries.get_mut(cursor.checked_sub(self.first)? as usize)
+    /// The entry at `cursor`, and whether it is the latest for its slot.
+    pub(super) fn entry(&mut self, cursor: u64) -> Option<(&mut Entry, bool)> {
+        let entry = self.entries.get_mut(cursor.checked_sub(self.first)? as usize)?;
+        let is_latest = self.latest[entry.slot.0 as usize] == cursor as u32;
+        Some((entry, is_latest))
     }
 
     pub(super) fn note_change(&mut self, slot: Slot, game: &mut Game) {
@@ -108,6 +108,9 @@ impl Feed {
         if self.entries.len() >= CAPACITY {
             self.drop_first();
         }
+        let index = slot.0 as usize;
+        self.latest.resize(self.latest.len().max(index + 1), 0);
+        self.latest[index] = self.end() as u32;
         let mut frame = self.spare.pop().unwrap_or_default();
         if kind != Kind::Whole {
             frame.refill(message, Form::Delta);
@@ -138,7 +141,6 @@ impl Registry {
             // The game may have gone, and another, queued again, may have its slot.
             if let Some(game) = self.games.get_mut(slot.0 as usize).filter(|g| g.listing.is_dirty())
             {
-                game.version = feed.end() as u32;
                 let kind = if game.readdressed { Kind::Whole } else { Kind::Delta };
                 feed.push(slot, kind, &game.listing);
                 game.listing.clear_dirty();

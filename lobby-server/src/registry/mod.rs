@@ -1,6 +1,7 @@
 //! The list of games, and the indexes that keep every operation on it from growing with it.
 
 pub(crate) mod feed;
+mod owner;
 pub(crate) mod watcher;
 
 use std::collections::{BTreeMap, HashMap};
@@ -13,8 +14,9 @@ use lobby_protocol::messages::Listing;
 use slab::Slab;
 
 use self::feed::Feed;
+pub(crate) use self::owner::Owner;
+use self::owner::Packed;
 use crate::liveness::HostId;
-use crate::sessions::SessionId;
 
 /// A listing's opaque ID.
 pub(crate) type ListingId = [u8; 16];
@@ -23,24 +25,15 @@ pub(crate) type ListingId = [u8; 16];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Slot(u32);
 
-/// Who may change a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Owner {
-    Host(HostId),
-    Session(SessionId),
-}
-
 pub(crate) struct Game {
     /// Its dirty flags are the changes that the feed has not released yet. The owner knows the
     /// game by the unique ID of the `RegisterMsg` within.
     pub listing: Listing,
-    pub owner: Owner,
+    owner: Packed,
     /// Whether the address has a port of the host's choosing, not the one that it sends from.
     pub declared_port: bool,
     /// Grows with each new game, so it orders the list.
     number: u64,
-    /// The low bits of the number of its latest entry in the feed.
-    version: u32,
     /// Its address is new, and as viewers may see different ones, no one delta serves them all.
     readdressed: bool,
 }
@@ -49,7 +42,7 @@ pub(crate) struct Game {
 pub(crate) struct Registry {
     games: Slab<Game>,
     by_number: BTreeMap<u64, Slot>,
-    by_key: BTreeMap<(Owner, u32), Slot>,
+    by_key: BTreeMap<(Packed, u32), Slot>,
     /// Base hosts' games, by owner and name. A delta that renames one can make two rows equal.
     by_name: HashTable<Slot>,
     /// The other games, which can pass from one owner to another.
@@ -64,12 +57,16 @@ impl Game {
         self.listing.game().unique_id()
     }
 
+    pub(crate) fn owner(&self) -> Owner {
+        self.owner.into()
+    }
+
     pub(crate) fn number(&self) -> u64 {
         self.number
     }
 
     fn name(&self) -> Option<(HostId, &str)> {
-        match self.owner {
+        match self.owner() {
             Owner::Host(host) => Some((host, self.listing.game().game_name())),
             _ => None,
         }
@@ -93,12 +90,15 @@ impl Registry {
     }
 
     pub(crate) fn find_by_key(&self, owner: Owner, key: u32) -> Option<Slot> {
-        self.by_key.get(&(owner, key)).copied()
+        self.by_key.get(&(owner.into(), key)).copied()
     }
 
     /// The owner's game with the lowest key from `key` up.
     pub(crate) fn find_from_key(&self, owner: Owner, key: u32) -> Option<Slot> {
-        self.by_key.range((owner, key)..=(owner, u32::MAX)).next().map(|(_, &slot)| slot)
+        self.by_key
+            .range((owner.into(), key)..=(owner.into(), u32::MAX))
+            .next()
+            .map(|(_, &slot)| slot)
     }
 
     /// One of the host's games with this name, other than `except`.
@@ -119,11 +119,10 @@ impl Registry {
     /// The owner must have no game with this one's key.
     pub(crate) fn add(&mut self, owner: Owner, mut listing: Listing, declared_port: bool) {
         self.last_number += 1;
-        let number = self.last_number;
+        let (number, owner) = (self.last_number, Packed::from(owner));
         listing.set_unique_id(number as u32);
         listing.mark_dirty();
-        let version = self.feed.past_version();
-        let game = Game { listing, owner, declared_port, number, version, readdressed: true };
+        let game = Game { listing, owner, declared_port, number, readdressed: true };
         let (key, id) = (game.key(), *game.listing.id());
         let slot = Slot(self.games.insert(game) as u32);
         self.by_number.insert(number, slot);
@@ -161,7 +160,7 @@ impl Registry {
     /// Hands a game to `owner`, with new contents. It keeps its place in the list.
     pub(crate) fn replace(&mut self, slot: Slot, owner: Owner, new: &Listing, declared_port: bool) {
         self.update(slot, |game| {
-            (game.owner, game.declared_port) = (owner, declared_port);
+            (game.owner, game.declared_port) = (owner.into(), declared_port);
             game.listing.set_address(new.address());
             game.listing.set_ping_micros(new.ping_micros());
             game.listing.set_game(new.game().clone());

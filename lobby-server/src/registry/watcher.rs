@@ -72,9 +72,9 @@ impl Watcher {
         viewer: &Viewer,
         send: &mut impl FnMut(&Frame),
     ) -> Option<()> {
-        let entry = feed.entry(self.cursor)?;
+        let (entry, is_latest) = feed.entry(self.cursor)?;
         let (slot, was_behind) = (entry.slot, self.behind.put(entry.slot, false));
-        let game = games.get(slot.0 as usize).filter(|game| game.version == self.cursor as u32);
+        let game = games.get(slot.0 as usize).filter(|_| is_latest);
         match game {
             _ if entry.kind == Kind::Removed => {
                 if self.known.put(slot, false) {

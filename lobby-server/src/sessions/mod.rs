@@ -24,7 +24,7 @@ const CLOSED_FOR: Duration = Duration::from_secs(11);
 const CLOSED_TOKENS: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SessionId(u32);
+pub(crate) struct SessionId(pub u32);
 
 pub(crate) struct Session {
     pub token: u64,
@@ -70,6 +70,12 @@ impl Sessions {
 
     pub(crate) fn len(&self) -> usize {
         self.by_token.len()
+    }
+
+    /// The open ones.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (SessionId, &Session)> {
+        let open = self.sessions.iter().filter(|(_, session)| session.is_open);
+        open.map(|(index, session)| (SessionId(index as u32), session))
     }
 
     pub(crate) fn find(&self, token: u64) -> Option<SessionId> {

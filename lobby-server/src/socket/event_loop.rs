@@ -1,10 +1,12 @@
 //! Waits for sockets and timers, and gives each a short turn.
 
 use std::io::{self, ErrorKind};
+use std::sync::mpsc::Receiver;
 use std::time::{Instant, SystemTime};
 
 use mio::{Events, Poll};
 
+use super::handle::Job;
 use super::journal::Journal;
 use super::tcp::Listener;
 use super::udp::{Calls, Port};
@@ -16,7 +18,10 @@ use crate::route::Via;
 const TCP_TURNS: usize = 64;
 
 pub(super) struct EventLoop<C> {
-    pub lobby: Lobby,
+    lobby: Lobby,
+    jobs: Receiver<Job>,
+    /// A wake-up stands for any number of jobs, so it holds until the queue is empty.
+    may_have_jobs: bool,
     poll: Poll,
     events: Events,
     ports: Vec<Port<C>>,
@@ -25,10 +30,10 @@ pub(super) struct EventLoop<C> {
 }
 
 impl<C: Calls> EventLoop<C> {
-    pub(super) fn new(Server { lobby, poll, endpoints, listener, .. }: Server) -> Self {
+    pub(super) fn new(Server { lobby, poll, endpoints, listener, jobs, .. }: Server) -> Self {
         let ports = endpoints.into_iter().map(Port::new).collect();
         let (events, journal) = (Events::with_capacity(1024), Journal::new(Instant::now()));
-        Self { lobby, poll, events, ports, listener, journal }
+        Self { lobby, jobs, may_have_jobs: false, poll, events, ports, listener, journal }
     }
 
     /// Waits until there is work or a wake-up, and does a bounded share of the work.
@@ -36,6 +41,10 @@ impl<C: Calls> EventLoop<C> {
         let now = self.wait()?;
         for port in &mut self.ports {
             port.receive(now, &mut self.lobby, &mut self.journal);
+        }
+        if self.may_have_jobs {
+            self.lobby.set_time(now);
+            self.may_have_jobs = self.jobs.try_recv().map(|job| job(&mut self.lobby)).is_ok();
         }
         if self.lobby.deadline().is_some_and(|deadline| deadline <= now) {
             self.lobby.handle_timeout(now, SystemTime::now());
@@ -46,10 +55,15 @@ impl<C: Calls> EventLoop<C> {
         Ok(())
     }
 
+    pub(super) fn finish(mut self) {
+        self.lobby.say_goodbye();
+        self.flush();
+    }
+
     fn wait(&mut self) -> io::Result<Instant> {
         let now = Instant::now();
         let deadlines = [
-            self.ports.iter().any(|port| port.readable).then_some(now),
+            (self.may_have_jobs || self.ports.iter().any(|port| port.readable)).then_some(now),
             self.lobby.deadline(),
             self.listener.as_ref().and_then(|listener| listener.deadline(now, &self.lobby)),
             self.journal.deadline(&self.lobby.stats),
@@ -60,8 +74,9 @@ impl<C: Calls> EventLoop<C> {
             result => result?,
         }
         let now = Instant::now();
-        for token in self.events.iter().map(|event| event.token()).filter(|&token| token != WAKER) {
+        for token in self.events.iter().map(|event| event.token()) {
             match (self.ports.get_mut(token.0), &mut self.listener) {
+                _ if token == WAKER => self.may_have_jobs = true,
                 (Some(port), _) => port.readable = true,
                 (None, Some(listener)) => listener.note_ready(token, now),
                 (None, None) => {}
@@ -95,7 +110,9 @@ impl<C: Calls> EventLoop<C> {
                     1
                 }
             };
-            parcels.nth(done.saturating_sub(1));
+            for (_, bytes) in parcels.by_ref().take(done.max(1)) {
+                self.lobby.stats.sent.add(bytes.len());
+            }
         }
     }
 }

@@ -25,7 +25,7 @@ impl Journal {
 
     /// When there will be something to log.
     pub(super) fn deadline(&self, stats: &Stats) -> Option<Instant> {
-        (!stats.dropped().eq(self.logged.dropped())).then_some(self.quiet_until)
+        stats.drops_differ(&self.logged).then_some(self.quiet_until)
     }
 
     pub(super) fn write(&mut self, now: Instant, stats: &Stats) {

@@ -4,6 +4,7 @@
 mod batched;
 mod connection;
 mod event_loop;
+mod handle;
 mod journal;
 #[cfg(any(test, not(target_os = "linux")))]
 mod portable;
@@ -11,8 +12,7 @@ mod tcp;
 mod udp;
 
 use std::net::SocketAddr;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
 use mio::{Interest, Poll, Token, Waker};
@@ -20,6 +20,8 @@ use mio::{Interest, Poll, Token, Waker};
 #[cfg(target_os = "linux")]
 use self::batched::Batched as Native;
 use self::event_loop::EventLoop;
+pub use self::handle::Handle;
+use self::handle::Job;
 #[cfg(not(target_os = "linux"))]
 use self::portable::Portable as Native;
 use self::tcp::Listener;
@@ -35,30 +37,7 @@ pub struct Server {
     endpoints: Vec<Endpoint>,
     listener: Option<Listener>,
     handle: Handle,
-}
-
-/// Controls a running [`Server`] from another thread.
-#[derive(Clone, Debug)]
-pub struct Handle(Arc<Shared>);
-
-#[derive(Debug)]
-struct Shared {
-    waker: Waker,
-    stop: AtomicBool,
-}
-
-impl Handle {
-    /// Makes [`Server::run`] return.
-    pub fn stop(&self) {
-        self.0.stop.store(true, Ordering::Release);
-        self.wake();
-    }
-
-    fn wake(&self) {
-        if let Err(error) = self.0.waker.wake() {
-            tracing::warn!("cannot wake the server: {error}");
-        }
-    }
+    jobs: Receiver<Job>,
 }
 
 impl Server {
@@ -85,13 +64,14 @@ impl Server {
         let mut secret = [0; 16];
         getrandom::fill(&mut secret)
             .map_err(|error| Error::System(std::io::Error::other(error.to_string())))?;
-        let handle = Handle(Arc::new(Shared { waker, stop: AtomicBool::new(false) }));
+        let (handle, jobs) = Handle::new(waker);
         Ok(Self {
             lobby: Lobby::new(config, secret, Instant::now()),
             poll,
             endpoints,
             listener,
             handle,
+            jobs,
         })
     }
 
@@ -105,7 +85,7 @@ impl Server {
         self.listener.as_ref().map(|listener| listener.address)
     }
 
-    /// A way to stop it.
+    /// A way to stop it, or to change its settings.
     pub fn handle(&self) -> Handle {
         self.handle.clone()
     }
@@ -118,9 +98,10 @@ impl Server {
     fn run_with<C: Calls>(self) -> Result<(), Error> {
         let handle = self.handle();
         let mut event_loop = EventLoop::<C>::new(self);
-        while !handle.0.stop.load(Ordering::Acquire) {
+        while !handle.is_stopping() {
             event_loop.turn().map_err(Error::System)?;
         }
+        event_loop.finish();
         Ok(())
     }
 }

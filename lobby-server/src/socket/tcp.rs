@@ -140,7 +140,11 @@ impl Listener {
     ) -> io::Result<()> {
         let index = self.connections.vacant_key();
         let route = Route::new(remote, Via::Tcp { connection: index as u32 });
-        let source = lobby.config.source_of(route.remote().ip());
+        if lobby.config.bans(&route) {
+            lobby.stats.count(Reason::Banned);
+            return Ok(());
+        }
+        let source = lobby.config.source_of(&route);
         let (most, most_each) =
             (lobby.config.max_connections, lobby.config.max_connections_per_address);
         let refusal = if self.connections.len() >= most {

@@ -1,6 +1,7 @@
 //! Each set of system calls, on real loopback sockets.
 
-use std::net::UdpSocket;
+use std::io;
+use std::net::{IpAddr, UdpSocket};
 use std::thread;
 use std::time::Duration;
 
@@ -22,8 +23,9 @@ fn with_server<C: Calls>(address: &str, test: impl FnOnce(u16)) {
     running.join().unwrap().unwrap();
 }
 
-/// Sends `count` pings at once, and asserts that each pong comes, in order, from where it was asked.
-fn ping_burst(server: SocketAddr, count: i64) {
+/// Sends `count` numbered pings at once, and returns the numbers of the first `answers` pongs.
+/// Each must come from where it was asked.
+fn ping(server: SocketAddr, count: i64, answers: usize) -> Vec<i64> {
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
     socket.set_read_timeout(Some(Duration::from_secs(10))).unwrap();
     for number in 0..count {
@@ -31,13 +33,20 @@ fn ping_burst(server: SocketAddr, count: i64) {
         PingMsg::new(number, 0).write_object(&mut out, Form::Plain).unwrap();
         socket.send_to(out.as_slice(), server).unwrap();
     }
-    for number in 0..count {
+    let receive = |_| {
         let mut bytes = [0; 64];
         let (len, from) = socket.recv_from(&mut bytes).unwrap();
-        let (pong, _) = datagram::decode(&bytes[..len]).unwrap();
-        assert!(matches!(pong, Message::PongMsg(pong) if pong.seconds() == number));
         assert_eq!(from, server);
-    }
+        match datagram::decode(&bytes[..len]) {
+            Some((Message::PongMsg(pong), _)) => pong.seconds(),
+            other => panic!("{other:?}"),
+        }
+    };
+    (0..answers).map(receive).collect()
+}
+
+fn ping_burst(server: SocketAddr, count: i64) {
+    assert_eq!(ping(server, count, count as usize), Vec::from_iter(0..count));
 }
 
 #[test]
@@ -82,4 +91,50 @@ fn both_sets_of_calls_keep_the_bounds_of_a_run_of_full_datagrams() {
     check::<Native>("127.0.0.1:0");
     check::<Native>("0.0.0.0:0");
     check::<Portable>("127.0.0.1:0");
+}
+
+/// Every other call fails, as receiving does on Windows after a peer has died.
+struct Flaky {
+    calls: Portable,
+    failed: [bool; 2],
+}
+
+impl Flaky {
+    fn fail(&mut self, call: usize) -> io::Result<()> {
+        self.failed[call] ^= true;
+        if self.failed[call] { Err(io::ErrorKind::ConnectionReset.into()) } else { Ok(()) }
+    }
+}
+
+impl Calls for Flaky {
+    fn new(endpoint: &Endpoint) -> Self {
+        Self { calls: Portable::new(endpoint), failed: [false; 2] }
+    }
+
+    fn receive(
+        &mut self,
+        endpoint: &Endpoint,
+        deliver: impl FnMut(SocketAddr, Option<IpAddr>, &[u8]),
+    ) -> io::Result<bool> {
+        self.fail(0).and_then(|()| self.calls.receive(endpoint, deliver))
+    }
+
+    fn send<'a>(
+        &mut self,
+        endpoint: &Endpoint,
+        from: Option<IpAddr>,
+        datagrams: impl Iterator<Item = (SocketAddr, &'a [u8])>,
+    ) -> io::Result<usize> {
+        self.fail(1).and_then(|()| self.calls.send(endpoint, from, datagrams))
+    }
+}
+
+#[test]
+fn failed_receive_loses_nothing_and_failed_send_only_its_datagram() {
+    with_server::<Flaky>("127.0.0.1:0", |port| {
+        assert_eq!(
+            ping(([127, 0, 0, 1], port).into(), 100, 50),
+            Vec::from_iter((1..100).step_by(2))
+        );
+    });
 }

@@ -17,6 +17,8 @@ use crate::{Error, Lobby, Route};
 pub(super) const BATCH: usize = 32;
 /// Room for any datagram, so that none is cut short.
 pub(super) const MAX_DATAGRAM: usize = 1 << 16;
+/// The most addresses from which one wildcard socket answers.
+const MAX_LOCALS: usize = 1024;
 /// What to ask of the system, which may give less.
 const SOCKET_BUFFER: usize = 4 << 20;
 
@@ -50,13 +52,15 @@ pub(super) trait Calls {
 pub(super) struct Port<C> {
     endpoint: Endpoint,
     calls: C,
+    /// The addresses at which a wildcard socket has been asked. Routes name them by their place.
+    locals: Vec<Option<IpAddr>>,
     /// Readiness is reported once, and holds until the socket has been emptied.
     pub readable: bool,
 }
 
 impl<C: Calls> Port<C> {
     pub(super) fn new(endpoint: Endpoint) -> Self {
-        Self { calls: C::new(&endpoint), endpoint, readable: false }
+        Self { calls: C::new(&endpoint), endpoint, locals: vec![None], readable: false }
     }
 
     pub(super) fn receive(&mut self, now: Instant, lobby: &mut Lobby, journal: &mut Journal) {
@@ -65,6 +69,7 @@ impl<C: Calls> Port<C> {
         }
         let socket = self.endpoint.index;
         let received = self.calls.receive(&self.endpoint, |remote, local, bytes| {
+            let local = number_of(local, &mut self.locals);
             lobby.handle_datagram(now, Route::new(remote, Via::Udp { socket, local }), bytes);
         });
         match received {
@@ -81,11 +86,12 @@ impl<C: Calls> Port<C> {
     /// Sends or drops the first few of `parcels`, and returns how many.
     pub(super) fn send<'a>(
         &mut self,
-        from: Option<IpAddr>,
+        local: u16,
         parcels: impl Iterator<Item = (Route, &'a [u8])>,
         stats: &mut Stats,
         journal: &mut Journal,
     ) -> usize {
+        let from = self.locals[usize::from(local)];
         let is_v6 = self.endpoint.address.is_ipv6();
         let datagrams = parcels.map(|(route, bytes)| match route.remote() {
             SocketAddr::V4(to) if is_v6 => ((to.ip().to_ipv6_mapped(), to.port()).into(), bytes),
@@ -97,6 +103,14 @@ impl<C: Calls> Port<C> {
             1
         })
     }
+}
+
+/// Past [`MAX_LOCALS`] it gives 0, and the system chooses where replies come from.
+fn number_of(local: Option<IpAddr>, locals: &mut Vec<Option<IpAddr>>) -> u16 {
+    let known = locals.iter().position(|&other| other == local);
+    let added =
+        || (locals.len() < MAX_LOCALS).then(|| locals.push(local)).map(|()| locals.len() - 1);
+    known.or_else(added).unwrap_or(0) as u16
 }
 
 /// Opens a socket for each address, or the default ones if there is none.

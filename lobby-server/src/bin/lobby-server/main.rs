@@ -1,0 +1,64 @@
+//! The `lobby-server` command.
+
+mod file;
+mod settings;
+#[cfg(unix)]
+mod signals;
+mod values;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use lobby_server::{Config, Server};
+
+use crate::settings::Settings;
+
+/// A game lobby: hosts register games, and players list them.
+#[derive(Clone, Parser)]
+#[command(version)]
+struct Arguments {
+    /// Read settings from this YAML file, again on SIGHUP; its keys are these flags, which win
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    flags: Settings,
+}
+
+impl Arguments {
+    fn load(&self) -> Result<Config> {
+        let file = self.config.as_deref().map(file::read).transpose()?;
+        Ok(self.flags.clone().or(file.unwrap_or_default()).into_config())
+    }
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
+    match serve(arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn serve(arguments: Arguments) -> Result<()> {
+    let server = Server::bind(arguments.load()?)?;
+    #[cfg(unix)]
+    signals::obey(server.handle(), move || arguments.load())?;
+    let udp = server.udp_addresses().into_iter().map(|address| ("udp", address));
+    let tcp = server.tcp_address().map(|address| ("tcp", address));
+    for (scheme, address) in udp.chain(tcp) {
+        // Nobody may be reading, which is no reason not to serve.
+        let _ = writeln!(io::stdout(), "listening on {scheme}://{address}");
+    }
+    Ok(server.run()?)
+}
