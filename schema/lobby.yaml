@@ -228,3 +228,30 @@ messages:
         type: u32
         doc: Its request, or the unique ID of its game's RegisterMsg. Zero if it has neither.
       - { name: reason, type: string, doc: The cause in words. }
+
+  # Between servers, in Redis.
+  - name: BatchMsg
+    id: 30
+    doc: One entry of the log that the servers of a lobby share.
+    fields:
+      - { name: server, type: u64, doc: "Who wrote it: a random number, new with each run." }
+      - { name: sequence, type: u64, doc: Counts that server's batches from 1. }
+      - { name: wanted, type: vector<Want>, doc: The servers whose snapshots the writer lacks. }
+      - name: messages
+        type: vector<vector<u8>>
+        doc: What a watcher of the writer's own games would get, with MemberMsgs and LineMsgs.
+  - name: Want
+    id: 31
+    standalone: false
+    doc: Asks a server for a snapshot.
+    fields:
+      - { name: server, type: u64, doc: Which server. }
+      - { name: seen, type: u64, doc: Its latest batch that was read. A snapshot opened after it will do. }
+  - name: MemberMsg
+    id: 32
+    doc: One of the writer's own chatters entered or left a room.
+    fields:
+      - { name: room, type: string, doc: As in the JoinMsg. }
+      - { name: name, type: string, doc: As in the JoinMsg. }
+      - { name: holder, type: array<u8; 16>, doc: Derived from the JoinMsg's secret. }
+      - { name: present, type: bool, doc: Whether they are in the room now. }

@@ -388,6 +388,50 @@ pub struct RefusedMsg {
     reason: lobby_protocol::Text,
 }
 
+/// One entry of the log that the servers of a lobby share.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 30)]
+pub struct BatchMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// Who wrote it: a random number, new with each run.
+    server: u64,
+    /// Counts that server's batches from 1.
+    sequence: u64,
+    /// The servers whose snapshots the writer lacks.
+    wanted: std::vec::Vec<Want>,
+    /// What a watcher of the writer's own games would get, with MemberMsgs and LineMsgs.
+    messages: std::vec::Vec<std::vec::Vec<u8>>,
+}
+
+/// Asks a server for a snapshot.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 31, standalone = false)]
+pub struct Want {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// Which server.
+    server: u64,
+    /// Its latest batch that was read. A snapshot opened after it will do.
+    seen: u64,
+}
+
+/// One of the writer's own chatters entered or left a room.
+#[derive(lobby_protocol::Serializable, Clone, Debug, Default, PartialEq)]
+#[serializable(id = 32)]
+pub struct MemberMsg {
+    #[serializable(header)]
+    header: lobby_protocol::Header,
+    /// As in the JoinMsg.
+    room: lobby_protocol::Text,
+    /// As in the JoinMsg.
+    name: lobby_protocol::Text,
+    /// Derived from the JoinMsg's secret.
+    holder: [u8; 16],
+    /// Whether they are in the room now.
+    present: bool,
+}
+
 /// What an Envelope is for.
 #[lobby_protocol::wire_enum(u8)]
 pub enum EnvelopeKind {
@@ -464,4 +508,10 @@ pub enum Message {
     LineMsg(LineMsg),
     /// Type ID 29.
     RefusedMsg(RefusedMsg),
+    /// Type ID 30.
+    BatchMsg(BatchMsg),
+    /// Type ID 31.
+    Want(Want),
+    /// Type ID 32.
+    MemberMsg(MemberMsg),
 }

@@ -38,6 +38,7 @@ fn is_joiner(c: char) -> bool {
     matches!(c, '\u{200c}' | '\u{200d}' | '\u{180b}'..='\u{180f}' | '\u{fe00}'..='\u{fe0f}')
 }
 
+#[derive(Clone)]
 pub(crate) struct Member {
     pub name: String,
     /// Derived from the secret with which it joined.
@@ -54,6 +55,12 @@ pub(crate) struct Rooms(HashMap<String, Room>);
 impl Rooms {
     pub(crate) fn members(&self, room: &str) -> impl Iterator<Item = &Member> {
         self.0.get(room).into_iter().flat_map(Room::values)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &Member)> {
+        self.0
+            .iter()
+            .flat_map(|(name, room)| room.values().map(move |member| (name.as_str(), member)))
     }
 
     pub(crate) fn size(&self, room: &str) -> usize {

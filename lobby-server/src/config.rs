@@ -1,12 +1,45 @@
 //! The server's settings.
 
+use std::convert::Infallible;
+use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::str::FromStr;
 use std::time::Duration;
 
 use ipnet::{IpNet, Ipv4Net};
 
+use crate::cluster::publisher::HEARTBEAT;
 use crate::source::Source;
 use crate::{Error, Route};
+
+/// With fewer, one server's snapshot could push its own start out before anybody has read it.
+const MIN_REDIS_RETAIN: usize = 32;
+
+/// A URL such as `redis://:password@host:6379/0`. It never shows itself.
+#[derive(Clone, PartialEq)]
+pub struct RedisUrl(String);
+
+impl RedisUrl {
+    #[cfg(feature = "redis")]
+    pub(crate) fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+/// The URL is checked when the server starts, where an error need not quote it.
+impl FromStr for RedisUrl {
+    type Err = Infallible;
+
+    fn from_str(url: &str) -> Result<Self, Infallible> {
+        Ok(Self(url.to_owned()))
+    }
+}
+
+impl fmt::Debug for RedisUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("RedisUrl(..)")
+    }
+}
 
 /// The server's settings. Start from [`Config::default`].
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +49,14 @@ pub struct Config {
     pub bind: Vec<SocketAddr>,
     /// Where to listen for TCP, if at all.
     pub tcp: Option<SocketAddr>,
+    /// Where to serve the list, the metrics and the health check over HTTP, if at all.
+    pub http: Option<SocketAddr>,
+    /// The Redis or Valkey server through which several servers show one list, if any.
+    pub redis: Option<RedisUrl>,
+    /// What this lobby's keys in Redis start with.
+    pub redis_prefix: String,
+    /// How many batches of changes Redis keeps. Each has at most 40 KB.
+    pub redis_retain: usize,
     /// Networks whose senders cannot be forged, and are served at once and without limits.
     pub trust: Vec<IpNet>,
     /// Networks that prove their addresses as others do, but may then have any number of games,
@@ -56,6 +97,9 @@ impl Default for Config {
         Self {
             bind: Vec::new(),
             trust: vec![loopback.into(), IpAddr::from(Ipv6Addr::LOCALHOST).into()],
+            redis: None,
+            redis_prefix: "lobby".to_owned(),
+            redis_retain: 2048,
             exempt: Vec::new(),
             ban: Vec::new(),
             expiry: Duration::from_secs(20),
@@ -67,6 +111,7 @@ impl Default for Config {
             public_address: None,
             replies_per_second: 50,
             tcp: None,
+            http: None,
             max_connections: 10_000,
             max_connections_per_address: 32,
             tcp_idle_timeout: Duration::from_secs(30),
@@ -82,6 +127,12 @@ impl Config {
             format!("the ping interval ({interval}) must be at least 1ms")
         } else if self.ping_interval >= self.expiry {
             format!("the ping interval ({interval}) must be less than the expiry ({expiry})")
+        } else if self.redis.is_some() && cfg!(not(feature = "redis")) {
+            "this server was built without its `redis` feature".to_owned()
+        } else if self.redis.is_some() && self.expiry < 2 * HEARTBEAT {
+            format!("with Redis the expiry ({expiry}) must be at least two heartbeats of 1s")
+        } else if self.redis_retain < MIN_REDIS_RETAIN {
+            format!("Redis must retain at least {MIN_REDIS_RETAIN} batches")
         } else if self.replies_per_second == 0 {
             "the replies per second must be at least 1".to_owned()
         } else {
@@ -100,9 +151,15 @@ impl Config {
 
     /// Takes from `old` what cannot change while the server runs. Returns whether that differed.
     pub(crate) fn keep_sockets_of(&mut self, old: &Self) -> bool {
-        let differed = (&self.bind, self.tcp) != (&old.bind, old.tcp);
-        (self.bind, self.tcp) = (old.bind.clone(), old.tcp);
-        differed
+        fn keep<T: Clone + PartialEq>(new: &mut T, old: &T) -> bool {
+            std::mem::replace(new, old.clone()) != *old
+        }
+        keep(&mut self.bind, &old.bind)
+            | keep(&mut self.tcp, &old.tcp)
+            | keep(&mut self.http, &old.http)
+            | keep(&mut self.redis, &old.redis)
+            | keep(&mut self.redis_prefix, &old.redis_prefix)
+            | keep(&mut self.redis_retain, &old.redis_retain)
     }
 
     /// The source for which `route`'s games, sessions and connections count, if they do.

@@ -22,8 +22,11 @@
 mod admission;
 mod chat;
 mod clock;
+#[cfg_attr(not(feature = "redis"), allow(dead_code))]
+mod cluster;
 mod config;
 mod error;
+mod http;
 mod liveness;
 mod lobby;
 mod outbox;
@@ -36,9 +39,10 @@ mod sessions;
 mod socket;
 mod source;
 mod stats;
+mod status;
 mod viewer;
 
-pub use config::Config;
+pub use config::{Config, RedisUrl};
 pub use error::Error;
 pub use ipnet::IpNet;
 pub use lobby::Lobby;

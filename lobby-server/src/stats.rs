@@ -40,6 +40,8 @@ reasons! {
     Dribbling "slow_message",
     Idle "idle_connection",
     AcceptFailed "accept_failed",
+    BadRedisEntry "bad_redis_entry",
+    MissedRedisEntries "missed_redis_entries",
     SendFailed "send_failed",
     ReceiveFailed "receive_failed",
 }

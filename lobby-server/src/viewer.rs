@@ -33,6 +33,12 @@ impl Viewer {
         Self { reach: reach(ip), mask: public_address.unwrap_or(Ipv4Addr::UNSPECIFIED.into()) }
     }
 
+    /// Their players may be anywhere, and "the lobby's own address" would name the wrong machine.
+    pub(crate) fn other_servers(public_address: Option<IpAddr>) -> Self {
+        let reach = if public_address.is_some() { Reach::World } else { Reach::Machine };
+        Self { reach, ..Self::at(Ipv4Addr::LOCALHOST.into(), public_address) }
+    }
+
     pub(crate) fn masks(&self, listing: &Listing) -> bool {
         reach(listing.address().ip()) < self.reach
     }

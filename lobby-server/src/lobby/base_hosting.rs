@@ -8,11 +8,12 @@ use lobby_protocol::{Error, Form, Serializable};
 
 use super::Lobby;
 use super::ownership::Chore;
+use super::session_hosting::derive_id;
 use crate::Route;
 use crate::admission::Sender;
 use crate::liveness::{Duty, HostId};
 use crate::refusal::Refusal;
-use crate::registry::{Owner, Slot};
+use crate::registry::{ListingId, Owner, Slot};
 
 /// Checks the fields that a registration carries, by applying it to a game that is in order.
 pub(super) fn check_carried(update: &RegisterMsg) -> Result<(), Refusal> {
@@ -85,16 +86,33 @@ impl Lobby {
     ) -> Result<HostId, Refusal> {
         let source =
             host.map_or(self.config.source_of(&sender.route), |host| self.hosts[host].source());
-        self.reserve_place(source)?;
+        let id = self.base_listing_id(sender, &game, form);
+        let copy = self.registry.find_by_id(&id);
+        self.reserve_place(copy, source)?;
         let host = host.unwrap_or_else(|| {
             self.hosts.add(sender.route, form, source.is_some(), self.clock.now(), &self.config)
         });
-        // Unique across servers, as the first half is this one's own.
-        let id = u128::from(self.identity) << 64 | u128::from(self.registry.last_number());
         let (address, ping) = (sender.route.remote(), self.hosts[host].round_trip.listed);
-        let listing = Listing::new(id.to_be_bytes(), address, ping, game, Vec::new());
-        self.registry.add(Owner::Host(host), listing, false);
+        let listing = Listing::new(id, address, ping, game, Vec::new());
+        self.registry.put(copy, Owner::Host(host), listing, false);
         Ok(host)
+    }
+
+    /// A base host has no secret. Where servers share the list, its game gets the ID that any of
+    /// them would give it, so that it is listed once if the host moves.
+    fn base_listing_id(&self, sender: &Sender, game: &RegisterMsg, form: Form) -> ListingId {
+        let is_free = |id: &ListingId| {
+            self.registry.find_by_id(id).is_none_or(|slot| !self.registry[slot].is_own())
+        };
+        let shared = self.registry.is_shared.then(|| match (sender.route.remote(), form) {
+            (address, Form::Plain) => format!("{address} name {}", game.game_name()),
+            (address, _) => format!("{address} key {}", game.unique_id()),
+        });
+        let own = u128::from(self.identity) << 64 | u128::from(self.registry.last_number());
+        shared
+            .map(|text| derive_id(&[0; 16], text.as_bytes()))
+            .filter(is_free)
+            .unwrap_or(own.to_be_bytes())
     }
 
     pub(super) fn renew_host(&mut self, route: &Route, pong: &PongMsg) -> Option<()> {

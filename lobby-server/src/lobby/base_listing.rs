@@ -27,9 +27,11 @@ impl Lobby {
             if size > sender.reply_room() {
                 break;
             }
-            let ping = timestamp(Duration::from_micros(
-                self.origin(game.owner()).round_trip.latest.into(),
-            ));
+            let micros = match game.is_own() {
+                true => self.origin(game.owner()).round_trip.latest,
+                false => game.listing.ping_micros(),
+            };
+            let ping = timestamp(Duration::from_micros(micros.into()));
             let mut entry =
                 GameEntry::new(info.num_players(), info.max_players(), name, kind, ping);
             entry.set_unique_id(game.listing.unique_id());

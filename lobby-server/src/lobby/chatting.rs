@@ -81,40 +81,51 @@ impl Lobby {
         if seat != Some(&likeness) {
             self.leave(id, room);
         }
-        self.seat(room, likeness.clone(), Member { name: join.name().to_owned(), holder, owner });
+        // A session that joins again has not lost its place, and must not be told so.
+        self.sessions[id].chatter.seats.remove(room);
+        self.seat(
+            room,
+            likeness.clone(),
+            Some(Member { name: join.name().to_owned(), holder, owner }),
+        );
         let names = self.rooms.members(room).map(|member| member.name.clone()).collect();
         self.sessions[id].chatter.seats.insert(room.to_owned(), likeness);
         self.sessions[id].channel.send(&RosterMsg::new(room, names));
         Ok(())
     }
 
-    /// Puts a member in a room, in the place of any that looks like it. If that one has the very
-    /// same name, as after a reconnection, the others notice nothing.
-    fn seat(&mut self, room: &str, likeness: Likeness, member: Member) {
+    /// Gives a name in a room to `new`, or to nobody. If the name stays the very same, as after a
+    /// reconnection, the others notice nothing.
+    pub(super) fn seat(&mut self, room: &str, likeness: Likeness, new: Option<Member>) {
         let old = self.rooms.remove(room, &likeness);
-        if let Some(old) = &old {
+        let is_unnoticed = old.as_ref().map(|old| &old.name) == new.as_ref().map(|new| &new.name);
+        if let Some(old) = old {
             let left = PresenceMsg::new(room, &old.name, false);
             if let Owner::Session(loser) = old.owner
-                && old.owner != member.owner
+                && self.sessions[loser].chatter.seats.remove(room).is_some()
             {
-                self.sessions[loser].chatter.seats.remove(room);
                 self.sessions[loser].channel.send(&left);
                 self.sessions.wake(loser);
             }
-            if old.name != member.name {
+            self.publish_member(room, &old, false);
+            if !is_unnoticed {
                 self.tell_room(room, &left);
             }
         }
-        if old.is_none_or(|old| old.name != member.name) {
-            self.tell_room(room, &PresenceMsg::new(room, &member.name, true));
+        if let Some(new) = new {
+            self.publish_member(room, &new, true);
+            if !is_unnoticed {
+                self.tell_room(room, &PresenceMsg::new(room, &new.name, true));
+            }
+            self.rooms.insert(room, likeness, new);
         }
-        self.rooms.insert(room, likeness, member);
     }
 
     fn leave(&mut self, id: SessionId, room: &str) {
-        let seat = self.sessions[id].chatter.seats.remove(room);
-        if let Some(member) = seat.and_then(|likeness| self.rooms.remove(room, &likeness)) {
-            self.tell_room(room, &PresenceMsg::new(room, &member.name, false));
+        if let Some(likeness) = self.sessions[id].chatter.seats.remove(room) {
+            let seat = (room.to_owned(), likeness);
+            let heir = self.cluster.as_ref().and_then(|cluster| cluster.find_member(&seat));
+            self.seat(room, seat.1, heir.cloned());
         }
     }
 
@@ -127,11 +138,11 @@ impl Lobby {
             say.line(),
             say.text(),
         );
-        self.tell_room(say.room(), &line);
+        self.publish_line(line);
         Ok(())
     }
 
-    fn tell_room(&mut self, room: &str, message: &impl Serializable) {
+    pub(super) fn tell_room(&mut self, room: &str, message: &impl Serializable) {
         let frame = Frame::new(message, Form::Full);
         for member in self.rooms.members(room) {
             if let Owner::Session(id) = member.owner {

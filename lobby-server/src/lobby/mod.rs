@@ -9,6 +9,8 @@ mod operation;
 mod ownership;
 mod replies;
 mod session_hosting;
+#[cfg_attr(not(feature = "redis"), allow(dead_code))]
+mod sharing;
 mod turns;
 
 use std::collections::VecDeque;
@@ -23,6 +25,7 @@ use self::ownership::Chore;
 use crate::admission::{Admission, Sender, Standing};
 use crate::chat::Rooms;
 use crate::clock::{Clock, Time};
+use crate::cluster::Cluster;
 use crate::liveness::Hosts;
 use crate::outbox::Outbox;
 use crate::refusal::Refusal;
@@ -48,6 +51,7 @@ pub struct Lobby {
     pub(crate) sessions: Sessions,
     pub(crate) registry: Registry,
     rooms: Rooms,
+    pub(crate) cluster: Option<Box<Cluster>>,
     chores: VecDeque<Chore>,
     /// Random, and so unlike any other server's, or this one's in another run.
     identity: u64,
@@ -74,6 +78,7 @@ impl Lobby {
             admission,
             sessions: Sessions::new(),
             rooms: Rooms::default(),
+            cluster: None,
             chores: VecDeque::new(),
             hosts: Hosts::default(),
             registry: Registry::default(),
@@ -111,9 +116,13 @@ impl Lobby {
         (0..STEPS_PER_CALL).take_while(|_| self.do_chore()).for_each(drop);
         // One datagram can change dozens of games, and releasing one is cheap.
         if self.registry.release_changes(self.clock.now(), 8 * STEPS_PER_CALL) {
-            self.registry.feed.trim(self.sessions.wake_watchers());
+            let publisher = self.cluster.as_mut().map(|cluster| cluster.publisher.wake());
+            self.registry
+                .feed
+                .trim(self.sessions.wake_watchers().into_iter().chain(publisher).min());
         }
         self.serve_sessions();
+        self.serve_cluster();
     }
 
     /// When to call [`handle_timeout`](Self::handle_timeout) next. It may be due already. If the
@@ -150,8 +159,13 @@ impl Lobby {
 
     fn next_due(&self) -> Option<Time> {
         let chore = self.chores.front().map(|_| Time::default());
-        let timers =
-            [chore, self.hosts.next_due(), self.sessions.next_due(), self.registry.feed.next_due()];
+        let timers = [
+            chore,
+            self.hosts.next_due(),
+            self.sessions.next_due(),
+            self.registry.feed.next_due(),
+            self.cluster_due(),
+        ];
         timers.into_iter().flatten().min()
     }
 

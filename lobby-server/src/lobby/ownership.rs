@@ -1,8 +1,10 @@
 //! What holds for the games of any owner: the limits, and the long jobs that touch them all.
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 
 use super::Lobby;
+use crate::Route;
+use crate::cluster::PeerId;
 use crate::refusal::Refusal;
 use crate::registry::{Owner, Slot};
 use crate::round_trip::RoundTrip;
@@ -14,6 +16,8 @@ pub(super) enum Chore {
     Evict(Owner),
     /// Gives those with this key or a higher one the owner's address and round trip.
     Refresh(Owner, u32),
+    /// Removes another server's stale games, from this key up.
+    Sweep(PeerId, u32),
 }
 
 /// What an owner's games have from it.
@@ -24,7 +28,8 @@ pub(super) struct Origin {
 }
 
 impl Lobby {
-    /// An owner outlives its games, so this holds for any listed game's.
+    /// An owner outlives its games, so this holds for any listed game's. Another server gives
+    /// its games nothing: they come complete.
     pub(super) fn origin(&self, owner: Owner) -> Origin {
         let (route, round_trip, source) = match owner {
             Owner::Host(id) => {
@@ -35,35 +40,43 @@ impl Lobby {
                 let session = &self.sessions[id];
                 (session.route, session.round_trip, session.source)
             }
+            Owner::Peer(_) => {
+                (Route::udp((Ipv4Addr::UNSPECIFIED, 0).into()), RoundTrip::default(), None)
+            }
         };
         Origin { address: route.remote(), round_trip, source }
     }
 
-    /// Counts one more game for `source`, if the limits allow it.
-    pub(super) fn reserve_place(&mut self, source: Option<Source>) -> Result<(), Refusal> {
-        if self.registry.len() >= self.config.max_games {
+    /// Counts a game for `source`, if the limits allow it. `listed` is the one that it takes over.
+    pub(super) fn reserve_place(
+        &mut self,
+        listed: Option<Slot>,
+        source: Option<Source>,
+    ) -> Result<(), Refusal> {
+        if listed.is_none() && self.registry.len() >= self.config.max_games {
             return Err(Refusal::LobbyFull(self.config.max_games));
         }
-        self.move_place(None, source)
-    }
-
-    /// Counts a listed game for another source, if that one's limit allows it.
-    pub(super) fn move_place(
-        &mut self,
-        from: Option<Source>,
-        to: Option<Source>,
-    ) -> Result<(), Refusal> {
-        if from != to && self.games_by_source.has_reached(to, self.config.max_games_per_address) {
+        let old = listed.and_then(|slot| self.origin(self.registry[slot].owner()).source);
+        if old != source
+            && self.games_by_source.has_reached(source, self.config.max_games_per_address)
+        {
             return Err(Refusal::AddressFull(self.config.max_games_per_address));
         }
-        self.games_by_source.add(to);
-        self.games_by_source.remove(from);
+        self.games_by_source.add(source);
+        self.games_by_source.remove(old);
         Ok(())
     }
 
+    /// Removes one of this server's games. If its host has moved to another, that copy remains.
     pub(super) fn remove_game(&mut self, slot: Slot) {
-        self.games_by_source.remove(self.origin(self.registry[slot].owner()).source);
-        self.registry.remove(slot);
+        let game = &self.registry[slot];
+        self.games_by_source.remove(self.origin(game.owner()).source);
+        match self.cluster.as_ref().and_then(|cluster| cluster.find_game(game.listing.id(), None)) {
+            Some((peer, copy)) => {
+                self.registry.put(Some(slot), Owner::Peer(peer), copy.clone(), true)
+            }
+            None => self.registry.remove(slot),
+        }
     }
 
     /// Takes one step of the oldest chore. False if there is none.
@@ -71,6 +84,7 @@ impl Lobby {
         let Some(chore) = self.chores.pop_front() else { return false };
         let rest = match chore {
             Chore::Evict(owner) => self.evict_one(owner).then_some(chore),
+            Chore::Sweep(peer, key) => self.sweep_one(peer, key).map(|key| Chore::Sweep(peer, key)),
             Chore::Refresh(owner, key) => {
                 self.refresh_one(owner, key).map(|key| Chore::Refresh(owner, key))
             }
@@ -86,6 +100,7 @@ impl Lobby {
             (Some(slot), _) => self.remove_game(slot),
             (None, Owner::Host(id)) => self.hosts.note_evicted(id),
             (None, Owner::Session(id)) => self.sessions.forget(id),
+            (None, Owner::Peer(_)) => {}
         }
         slot.is_some()
     }

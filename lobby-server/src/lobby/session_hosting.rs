@@ -36,16 +36,8 @@ impl Lobby {
         }
         let (game, properties) = (message.game().clone(), message.properties().to_vec());
         let listing = Listing::new(id, address, round_trip.listed, game, properties);
-        match listed {
-            Some(slot) => {
-                self.move_place(self.origin(self.registry[slot].owner()).source, source)?;
-                self.registry.replace(slot, owner, &listing, declared_port);
-            }
-            None => {
-                self.reserve_place(source)?;
-                self.registry.add(owner, listing, declared_port);
-            }
-        }
+        self.reserve_place(listed, source)?;
+        self.registry.put(listed, owner, listing, declared_port);
         self.sessions[session].channel.send(&HostedMsg::new(key, id, address));
         Ok(())
     }

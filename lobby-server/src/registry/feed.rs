@@ -14,7 +14,7 @@ use super::{Game, Registry, Slot};
 use crate::clock::Time;
 
 /// The least time between releases. It lets changes share datagrams.
-const RELEASE_GAP: Duration = Duration::from_millis(40);
+const RELEASE_GAP: Duration = Duration::from_millis(30);
 /// The most entries kept for a slow watcher.
 const CAPACITY: usize = 1 << 16;
 const SPARE_FRAMES: usize = 1024;

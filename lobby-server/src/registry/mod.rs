@@ -42,13 +42,15 @@ pub(crate) struct Game {
 pub(crate) struct Registry {
     games: Slab<Game>,
     by_number: BTreeMap<u64, Slot>,
+    /// This server's own games.
     by_key: BTreeMap<(Packed, u32), Slot>,
     /// Base hosts' games, by owner and name. A delta that renames one can make two rows equal.
     by_name: HashTable<Slot>,
-    /// The other games, which can pass from one owner to another.
+    /// The games that can pass to another owner. A base host's can only if the list is shared.
     by_id: HashMap<ListingId, Slot>,
     hasher: RandomState,
     last_number: u64,
+    pub is_shared: bool,
     pub feed: Feed,
 }
 
@@ -63,6 +65,15 @@ impl Game {
 
     pub(crate) fn number(&self) -> u64 {
         self.number
+    }
+
+    /// Whether its host talks to this server.
+    pub(crate) fn is_own(&self) -> bool {
+        !matches!(self.owner(), Owner::Peer(_))
+    }
+
+    fn own_key(&self) -> Option<(Packed, u32)> {
+        self.is_own().then(|| (self.owner, self.key()))
     }
 
     fn name(&self) -> Option<(HostId, &str)> {
@@ -116,83 +127,99 @@ impl Registry {
         self.by_id.get(id).copied()
     }
 
-    /// The owner must have no game with this one's key.
-    pub(crate) fn add(&mut self, owner: Owner, mut listing: Listing, declared_port: bool) {
-        self.last_number += 1;
-        let (number, owner) = (self.last_number, Packed::from(owner));
-        listing.set_unique_id(number as u32);
-        listing.mark_dirty();
-        let game = Game { listing, owner, declared_port, number, readdressed: true };
-        let (key, id) = (game.key(), *game.listing.id());
-        let slot = Slot(self.games.insert(game) as u32);
-        self.by_number.insert(number, slot);
-        self.by_key.insert((owner, key), slot);
-        match self.name_hash(slot) {
-            Some(hash) => self.index_name(slot, hash),
-            None => drop(self.by_id.insert(id, slot)),
-        }
-        self.feed.note_change(slot, &mut self.games[slot.0 as usize]);
+    /// Lists a game for `owner`: in the place of the one in `slot`, which has its ID, or else as the
+    /// newest. The owner must have no other game with its key.
+    pub(crate) fn put(
+        &mut self,
+        slot: Option<Slot>,
+        owner: Owner,
+        listing: Listing,
+        declared_port: bool,
+    ) {
+        let Some(slot) = slot else { return self.add(owner, listing, declared_port) };
+        self.update(slot, |game| {
+            let was_own = game.is_own();
+            (game.owner, game.declared_port) = (owner.into(), declared_port);
+            game.listing.set_address(listing.address());
+            game.listing.set_ping_micros(listing.ping_micros());
+            game.listing.set_game(listing.game().clone());
+            game.listing.set_properties(listing.properties().to_vec());
+            // That is news for the other servers, even if nothing else is.
+            if game.is_own() != was_own {
+                game.listing.mark_dirty();
+            }
+        });
     }
 
     /// Lets `change` alter a game, but not its ID, and keeps the indexes and the feed right.
     pub(crate) fn update<T>(&mut self, slot: Slot, change: impl FnOnce(&mut Game) -> T) -> T {
-        let old_hash = self.name_hash(slot);
+        let old_rows = self.rows(slot);
         let game = &mut self.games[slot.0 as usize];
-        let old_key = (game.owner, game.key());
         let (old_address, was_dirty) = (game.listing.address(), game.listing.is_dirty());
         let result = change(game);
         game.readdressed |= game.listing.address() != old_address;
         if !was_dirty && game.listing.is_dirty() {
             self.feed.note_change(slot, game);
         }
-        if (game.owner, game.key()) != old_key {
-            self.by_key.remove(&old_key);
-            self.by_key.insert((game.owner, game.key()), slot);
-        }
-        if let Some((old, new)) = old_hash.zip(self.name_hash(slot)).filter(|(old, new)| old != new)
-        {
-            self.unindex_name(slot, old);
-            self.index_name(slot, new);
-        }
+        self.reindex(slot, old_rows, self.rows(slot));
         result
     }
 
-    /// Hands a game to `owner`, with new contents. It keeps its place in the list.
-    pub(crate) fn replace(&mut self, slot: Slot, owner: Owner, new: &Listing, declared_port: bool) {
-        self.update(slot, |game| {
-            (game.owner, game.declared_port) = (owner.into(), declared_port);
-            game.listing.set_address(new.address());
-            game.listing.set_ping_micros(new.ping_micros());
-            game.listing.set_game(new.game().clone());
-            game.listing.set_properties(new.properties().to_vec());
-        });
-    }
-
     pub(crate) fn remove(&mut self, slot: Slot) {
-        match self.name_hash(slot) {
-            Some(hash) => self.unindex_name(slot, hash),
-            None => drop(self.by_id.remove(self.games[slot.0 as usize].listing.id())),
-        }
+        self.reindex(slot, self.rows(slot), Rows::default());
         let game = self.games.remove(slot.0 as usize);
         self.by_number.remove(&game.number);
-        self.by_key.remove(&(game.owner, game.key()));
+        self.by_id.remove(game.listing.id());
         self.feed.note_removal(slot, &game);
     }
 
-    fn name_hash(&self, slot: Slot) -> Option<u64> {
-        self[slot].name().map(|name| self.hasher.hash_one(Some(name)))
+    fn add(&mut self, owner: Owner, mut listing: Listing, declared_port: bool) {
+        self.last_number += 1;
+        let (number, id) = (self.last_number, *listing.id());
+        listing.set_unique_id(number as u32);
+        listing.mark_dirty();
+        let game = Game { listing, owner: owner.into(), declared_port, number, readdressed: true };
+        let slot = Slot(self.games.insert(game) as u32);
+        self.by_number.insert(number, slot);
+        if self.is_shared || !matches!(owner, Owner::Host(_)) {
+            self.by_id.insert(id, slot);
+        }
+        self.reindex(slot, Rows::default(), self.rows(slot));
+        self.feed.note_change(slot, &mut self.games[slot.0 as usize]);
     }
 
-    fn index_name(&mut self, slot: Slot, hash: u64) {
-        let rehash = |slot: &Slot| self.hasher.hash_one(self.games[slot.0 as usize].name());
-        self.by_name.insert_unique(hash, slot, rehash);
+    fn rows(&self, slot: Slot) -> Rows {
+        let name_hash = self[slot].name().map(|name| self.hasher.hash_one(Some(name)));
+        Rows { key: self[slot].own_key(), name_hash }
     }
 
-    fn unindex_name(&mut self, slot: Slot, hash: u64) {
-        if let Ok(entry) = self.by_name.find_entry(hash, |&other| other == slot) {
-            entry.remove();
+    fn reindex(&mut self, slot: Slot, old: Rows, new: Rows) {
+        if old.key != new.key {
+            if let Some(key) = old.key {
+                self.by_key.remove(&key);
+            }
+            self.by_key.extend(new.key.map(|key| (key, slot)));
+        }
+        if old.name_hash == new.name_hash {
+            return;
+        }
+        if let Some(hash) = old.name_hash
+            && let Ok(row) = self.by_name.find_entry(hash, |&other| other == slot)
+        {
+            row.remove();
+        }
+        if let Some(hash) = new.name_hash {
+            let rehash = |slot: &Slot| self.hasher.hash_one(self.games[slot.0 as usize].name());
+            self.by_name.insert_unique(hash, slot, rehash);
         }
     }
+}
+
+/// Where a game stands in the indexes that can change while it is listed.
+#[derive(Default)]
+struct Rows {
+    key: Option<(Packed, u32)>,
+    name_hash: Option<u64>,
 }
 
 impl Index<Slot> for Registry {

@@ -1,5 +1,6 @@
 //! Who may change a game.
 
+use crate::cluster::PeerId;
 use crate::liveness::HostId;
 use crate::sessions::SessionId;
 
@@ -7,6 +8,8 @@ use crate::sessions::SessionId;
 pub(crate) enum Owner {
     Host(HostId),
     Session(SessionId),
+    /// Another server, whose game this is a copy of.
+    Peer(PeerId),
 }
 
 /// An owner in half the space, as every game holds two. Its kind is in the low two bits.
@@ -18,6 +21,7 @@ impl From<Owner> for Packed {
         Self(match owner {
             Owner::Host(HostId(id)) => id << 2,
             Owner::Session(SessionId(id)) => id << 2 | 1,
+            Owner::Peer(PeerId(id)) => id << 2 | 2,
         })
     }
 }
@@ -26,7 +30,8 @@ impl From<Packed> for Owner {
     fn from(Packed(bits): Packed) -> Self {
         match bits & 3 {
             0 => Self::Host(HostId(bits >> 2)),
-            _ => Self::Session(SessionId(bits >> 2)),
+            1 => Self::Session(SessionId(bits >> 2)),
+            _ => Self::Peer(PeerId(bits >> 2)),
         }
     }
 }

@@ -15,7 +15,8 @@ const SCAN_STEP: usize = 32;
 /// It holds two bits for each game and no queue, so a slow reader costs no more than a fast one.
 pub(crate) struct Watcher {
     request: u32,
-    matcher: Matcher,
+    /// `None` for the other servers, who want the games that are this one's own.
+    matcher: Option<Matcher>,
     /// The next entry of the feed.
     cursor: u64,
     phase: Phase,
@@ -36,7 +37,24 @@ enum Phase {
 impl Watcher {
     pub(crate) fn new(request: u32, matcher: Matcher, registry: &mut Registry) -> Self {
         let (cursor, (known, behind)) = (registry.feed.subscribe(), Default::default());
-        Self { request, matcher, cursor, phase: Phase::Starting, known, behind }
+        Self { request, matcher: Some(matcher), cursor, phase: Phase::Starting, known, behind }
+    }
+
+    pub(crate) fn of_own_games(registry: &mut Registry) -> Self {
+        Self { matcher: None, ..Self::new(0, Matcher::default(), registry) }
+    }
+
+    pub(crate) fn restart(&mut self) {
+        self.phase = Phase::Starting;
+    }
+
+    pub(crate) fn is_live(&self) -> bool {
+        matches!(self.phase, Phase::Live)
+    }
+
+    /// Whether its next step opens a snapshot.
+    pub(crate) fn will_open(&self, registry: &Registry) -> bool {
+        matches!(self.phase, Phase::Starting) || registry.feed.has_dropped(self.cursor)
     }
 
     pub(crate) fn cursor(&self) -> u64 {
@@ -51,10 +69,11 @@ impl Watcher {
         viewer: &Viewer,
         send: &mut impl FnMut(&Frame),
     ) -> Option<usize> {
-        if matches!(self.phase, Phase::Starting) || registry.feed.has_dropped(self.cursor) {
+        if self.will_open(registry) {
             (self.cursor, self.phase) = (registry.feed.subscribe(), Phase::Scanning(0));
             (self.known, self.behind) = Default::default();
             send(&Frame::new(&SnapshotMsg::new(self.request, false), Form::Full));
+            return Some(1);
         }
         // The feed comes first: a slot's old game must be removed before the scan meets its new one.
         if self.follow(registry, viewer, send).is_some() {
@@ -130,7 +149,8 @@ impl Watcher {
     }
 
     fn wants(&mut self, game: &Game) -> bool {
-        self.matcher.matches(game.listing.game(), game.listing.properties())
+        let (fields, properties) = (game.listing.game(), game.listing.properties());
+        self.matcher.as_mut().map_or(game.is_own(), |matcher| matcher.matches(fields, properties))
     }
 }
 

@@ -8,6 +8,8 @@ mod handle;
 mod journal;
 #[cfg(any(test, not(target_os = "linux")))]
 mod portable;
+#[cfg(feature = "redis")]
+mod redis;
 mod tcp;
 mod udp;
 
@@ -26,7 +28,7 @@ use self::handle::Job;
 use self::portable::Portable as Native;
 use self::tcp::Listener;
 use self::udp::{Calls, Endpoint};
-use crate::{Config, Error, Lobby};
+use crate::{Config, Error, Lobby, http};
 
 const WAKER: Token = Token(usize::MAX);
 
@@ -36,8 +38,11 @@ pub struct Server {
     poll: Poll,
     endpoints: Vec<Endpoint>,
     listener: Option<Listener>,
+    http: Option<http::Endpoint>,
     handle: Handle,
     jobs: Receiver<Job>,
+    #[cfg(feature = "redis")]
+    log: Option<redis::Log>,
 }
 
 impl Server {
@@ -61,15 +66,23 @@ impl Server {
             })
         });
         let listener = listener.transpose()?;
+        let http = config.http.map(|address| {
+            let endpoint = tcp::listen(address).and_then(http::Endpoint::new);
+            endpoint.map_err(|cause| Error::Bind { scheme: "http", address, cause })
+        });
+        let http = http.transpose()?;
         let mut secret = [0; 16];
         getrandom::fill(&mut secret)
             .map_err(|error| Error::System(std::io::Error::other(error.to_string())))?;
         let (handle, jobs) = Handle::new(waker);
         Ok(Self {
+            #[cfg(feature = "redis")]
+            log: config.redis.as_ref().map(|url| redis::Log::new(url, &config)).transpose()?,
             lobby: Lobby::new(config, secret, Instant::now()),
             poll,
             endpoints,
             listener,
+            http,
             handle,
             jobs,
         })
@@ -85,6 +98,11 @@ impl Server {
         self.listener.as_ref().map(|listener| listener.address)
     }
 
+    /// Where it listens for HTTP, if it does.
+    pub fn http_address(&self) -> Option<SocketAddr> {
+        self.http.as_ref().map(|endpoint| endpoint.address)
+    }
+
     /// A way to stop it, or to change its settings.
     pub fn handle(&self) -> Handle {
         self.handle.clone()
@@ -95,8 +113,15 @@ impl Server {
         self.run_with::<Native>()
     }
 
-    fn run_with<C: Calls>(self) -> Result<(), Error> {
+    fn run_with<C: Calls>(mut self) -> Result<(), Error> {
         let handle = self.handle();
+        // Declared before the loop, so that it is dropped after the loop's queue.
+        let http = self.http.take().map(|endpoint| endpoint.start(self.handle()));
+        let _http = http.transpose().map_err(Error::System)?;
+        #[cfg(feature = "redis")]
+        if let Some(log) = self.log.take() {
+            self.lobby.share(log.start(self.handle()).map_err(Error::System)?);
+        }
         let mut event_loop = EventLoop::<C>::new(self);
         while !handle.is_stopping() {
             event_loop.turn().map_err(Error::System)?;

@@ -45,6 +45,11 @@ impl Frame {
         frame
     }
 
+    /// The encoded message.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.as_slice()
+    }
+
     /// As [`new`](Self::new), in this frame's memory.
     pub fn refill(&mut self, message: &impl Serializable, form: Form) {
         self.0.clear();

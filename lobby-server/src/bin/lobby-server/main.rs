@@ -56,7 +56,8 @@ fn serve(arguments: Arguments) -> Result<()> {
     signals::obey(server.handle(), move || arguments.load())?;
     let udp = server.udp_addresses().into_iter().map(|address| ("udp", address));
     let tcp = server.tcp_address().map(|address| ("tcp", address));
-    for (scheme, address) in udp.chain(tcp) {
+    let http = server.http_address().map(|address| ("http", address));
+    for (scheme, address) in udp.chain(tcp).chain(http) {
         // Nobody may be reading, which is no reason not to serve.
         let _ = writeln!(io::stdout(), "listening on {scheme}://{address}");
     }

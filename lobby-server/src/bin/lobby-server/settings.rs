@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use lobby_server::Config;
+use lobby_server::{Config, RedisUrl};
 use serde::Deserialize;
 
 use crate::values::{self, Network, Span, Version};
@@ -66,6 +66,18 @@ settings! {
         /// Also listen for TCP here, for players whose network blocks UDP
         #[arg(value_name = "ADDR")]
         tcp: SocketAddr,
+        /// Serve a page with the list, /games, /metrics and /healthz over HTTP here
+        #[arg(value_name = "ADDR")]
+        http: SocketAddr,
+        /// Share one lobby with other servers, through redis://[USER:PASSWORD@]HOST[:PORT][/DB]
+        #[arg(value_name = "URL")]
+        redis: RedisUrl,
+        /// Start this lobby's keys in Redis with this [default: lobby]
+        #[arg(value_name = "TEXT")]
+        redis_prefix: String,
+        /// Keep so many batches of changes in Redis [default: 2048]
+        #[arg(value_name = "N")]
+        redis_retain: usize,
         /// Show outsiders this address for hosts on the lobby's own machine or network
         #[arg(value_name = "IP")]
         public_address: IpAddr,

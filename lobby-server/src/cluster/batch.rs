@@ -1,0 +1,40 @@
+//! Decodes an entry of the shared log. That is done off the lobby's thread.
+
+use lobby_protocol::lobby::rules;
+use lobby_protocol::messages::{BatchMsg, Message};
+use lobby_protocol::{Form, Serializable};
+
+pub(crate) struct Batch {
+    pub head: BatchMsg,
+    /// `None` for one that is malformed, or from a newer version.
+    pub messages: Vec<Option<Message>>,
+}
+
+impl Batch {
+    pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {
+        let Ok(Message::BatchMsg(mut head)) = Message::decode(bytes, Form::Full) else {
+            return None;
+        };
+        let decode = |bytes: &Vec<u8>| Message::decode(bytes, Form::Delta).ok().filter(is_sound);
+        let messages = head.messages().iter().map(decode).collect();
+        head.set_messages(Vec::new());
+        Some(Self { head, messages })
+    }
+}
+
+/// What goes on to players keeps the rules, whoever wrote it into Redis.
+fn is_sound(message: &Message) -> bool {
+    match message {
+        // It can be checked only once it is merged.
+        Message::Listing(_) => true,
+        Message::RemovedMsg(removed) => removed.is_complete(),
+        Message::SnapshotMsg(mark) => mark.is_complete(),
+        Message::MemberMsg(member) => {
+            member.is_complete() && rules::check_join(member.room(), member.name()).is_ok()
+        }
+        Message::LineMsg(line) => {
+            rules::check_join(line.room(), line.name()).and(rules::check_line(line.text())).is_ok()
+        }
+        _ => false,
+    }
+}
