@@ -1,6 +1,7 @@
 //! What the tests, the benchmarks and the demo share.
 
 pub mod figures;
+pub mod flood;
 pub mod load;
 pub mod network;
 pub mod peer;

@@ -1,4 +1,5 @@
 //! What must not allocate. The counting allocator is global, so these have a binary of their own.
 
+mod flood;
 mod server;
 mod stream;

@@ -2,7 +2,11 @@
 
 mod bad_input;
 mod commands;
+mod families;
 mod foreign_server;
+mod http;
+mod http_page;
+mod operation;
 mod sessions;
 mod tcp;
 mod tcp_limits;

@@ -118,3 +118,19 @@ fn forger_cannot_use_up_the_replies_of_a_proven_sender() {
     assert_eq!(burst(&mut rig, STRANGER), 50);
     assert_eq!(burst(&mut rig, HOST), 500);
 }
+
+#[test]
+fn one_address_on_500_ports_is_capped_by_name_unless_it_is_exempt() {
+    for (exempt, listed) in [("198.51.100.0/24", 32), ("203.0.113.9/32", 500)] {
+        let mut rig = Rig::with(|config| config.exempt = vec![exempt.parse().unwrap()]);
+        let mut errors = Vec::new();
+        for port in 1..=500 {
+            errors.extend(rig.send_proven(&format!("203.0.113.9:{port}"), &game("a"), Form::Full));
+            rig.wait(millis(25));
+        }
+        assert_eq!((rig.lobby.game_count(), errors.is_empty()), (listed, listed == 500));
+        for error in errors {
+            assert!(error.error().contains("limit of 32 games (max-games-per-address)"));
+        }
+    }
+}

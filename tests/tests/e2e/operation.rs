@@ -1,0 +1,137 @@
+//! The settings file, and what signals do to the server.
+#![cfg(unix)]
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+use std::{fs, thread};
+
+use lobby_tests::process::{Process, Server, program, run};
+
+use crate::{FORMS, host};
+
+struct SettingsFile(PathBuf);
+
+impl SettingsFile {
+    fn new(name: &str, text: &str) -> Self {
+        let name = format!("{name}-{}.yaml", std::process::id());
+        let file = Self(PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name));
+        fs::write(&file.0, text).unwrap();
+        file
+    }
+
+    fn start(&self, flags: &[&str]) -> Server {
+        Server::start(&[&["--config", self.0.to_str().unwrap()], flags].concat())
+    }
+
+    /// Saves `text`, sends SIGHUP, and gives the log line that says how it went.
+    fn reload(&self, server: &Server, text: &str) -> String {
+        fs::write(&self.0, text).unwrap();
+        signal(&server.process, "HUP");
+        let mut log = std::iter::repeat_with(|| server.process.error_line());
+        log.find(|line| line.contains("settings")).unwrap()
+    }
+}
+
+impl Drop for SettingsFile {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.0);
+    }
+}
+
+fn signal(process: &Process, name: &str) {
+    run(Command::new("sh").args(["-c", &format!("kill -{name} {}", process.id())])).success();
+}
+
+/// What a host is told by a lobby that has no room for it.
+fn refusal(server: &Server) -> String {
+    let args = ["host", "--name", "Late", "--type", "race", "--max-players", "8"];
+    Process::spawn(&mut server.client(&args)).error_line()
+}
+
+#[test]
+fn flags_win_over_the_file_also_after_a_reload() {
+    let file = SettingsFile::new("flags", "max-games: 5\n");
+    let server = file.start(&["--max-games", "1"]);
+    let _host = host(&server, "Harbour", &[]);
+    assert!(refusal(&server).contains("limit of 1 games"));
+    assert!(file.reload(&server, "max-games: 6\n").contains("reloaded"));
+    assert!(refusal(&server).contains("limit of 1 games"));
+}
+
+#[test]
+fn misspelt_key_is_an_error_with_its_line() {
+    let file = SettingsFile::new("misspelt", "# Limits\nexpiry: 8s\nmax-gmaes: 5\n");
+    run(program("lobby-server").args(["--bind", "127.0.0.1:0", "--config"]).arg(&file.0))
+        .assert_failure(1, ".yaml: line 3, column 1: unknown field `max-gmaes`");
+}
+
+#[test]
+fn sighup_reloads_a_limit_and_a_bad_file_leaves_the_old_one() {
+    let file = SettingsFile::new("limits", "max-games: 1\n");
+    let server = file.start(&[]);
+    let _first = host(&server, "Harbour", &[]);
+    for (bad, cause) in [
+        ("max-games: 9\nbna: none\n", "line 2"),
+        ("max-games: 9\nexpiry: 2s\nping-interval: 3s\n", "less than the expiry"),
+    ] {
+        let line = file.reload(&server, bad);
+        assert!(line.contains("stay in force") && line.contains(cause), "{line}");
+        assert!(refusal(&server).contains("limit of 1 games"));
+    }
+    assert!(file.reload(&server, "max-games: 2\n").contains("reloaded"));
+    let _second = host(&server, "Quarry", &[]);
+    assert!(refusal(&server).contains("limit of 2 games"));
+}
+
+#[test]
+fn ban_removes_a_hosts_games_until_it_is_lifted() {
+    if std::net::UdpSocket::bind("[::1]:0").is_err() {
+        return eprintln!("skipped: the player needs IPv6, to have an address that is not banned");
+    }
+    let file = SettingsFile::new("bans", "expiry: 1h\n");
+    let mut server = file.start(&["--bind", "[::1]:0"]);
+    let _hosts = [host(&server, "Harbour", &[]), host(&server, "Quarry", &FORMS[1])];
+    server.address = server.process.line().rsplit('/').next().unwrap().parse().unwrap();
+    let _bystander = host(&server, "Meadow", &[]);
+    server.games_when(&[], |games| games.len() == 3);
+
+    file.reload(&server, "expiry: 1h\nban: [127.0.0.0/8]\n");
+    let games = server.games_when(&[], |games| games.len() == 1);
+    assert_eq!(games[0]["name"], "Meadow");
+    file.reload(&server, "expiry: 1h\n");
+    server.games_when(&[], |games| games.len() == 3);
+}
+
+#[test]
+fn sigterm_and_sigint_end_the_server_with_success() {
+    for name in ["TERM", "INT"] {
+        let server = Server::start(&[]);
+        let _host = host(&server, "Harbour", &[]);
+        signal(&server.process, name);
+        server.process.finish().success();
+    }
+}
+
+#[test]
+fn server_that_is_stopped_for_longer_than_the_expiry_loses_no_game() {
+    let server = Server::start(&["--expiry", "2s"]);
+    let _hosts = [host(&server, "Harbour", &[]), host(&server, "Quarry", &FORMS[1])];
+    let before = server.games_when(&[], |games| games.len() == 2);
+    let mut watcher = Process::spawn(&mut server.client(&["watch", "--json"]));
+    assert!([watcher.line(), watcher.line()].iter().all(|line| line.contains("added")));
+
+    signal(&server.process, "STOP");
+    thread::sleep(Duration::from_secs(3));
+    signal(&server.process, "CONT");
+    thread::sleep(Duration::from_secs(1));
+
+    assert_eq!(server.games(&[]).len(), before.len());
+    assert!(watcher.is_running());
+    signal(&watcher, "TERM");
+    for line in watcher.finish().success() {
+        let event: serde_json::Value = serde_json::from_str(&line).unwrap();
+        assert_eq!(event["event"], "changed");
+        assert!(event["game"]["ping_ms"].as_f64() < Some(2_000.0), "{line}");
+    }
+}
