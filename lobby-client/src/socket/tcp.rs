@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use lobby_protocol::messages::Message;
 use lobby_protocol::{StreamReader, StreamWriter};
@@ -17,6 +17,11 @@ use crate::Client;
 /// A connection with so many bytes unsent is given up.
 const QUEUE_LIMIT: usize = 1 << 20;
 
+/// A new connection that stays silent so long is made again, sooner than the system would retry.
+const FIRST_ANSWER: Duration = Duration::from_secs(5);
+/// One that falls silent is dropped before the server complains that it idles.
+const NEXT_ANSWER: Duration = Duration::from_secs(25);
+
 #[derive(Debug, Default)]
 pub(super) struct Streams(HashMap<SocketAddr, Stream>);
 
@@ -25,6 +30,7 @@ struct Stream {
     socket: TcpStream,
     reader: StreamReader<Message>,
     writer: StreamWriter,
+    give_up_at: Instant,
 }
 
 impl Streams {
@@ -60,14 +66,26 @@ impl Stream {
         // Without it messages only leave a little later.
         let _ = socket.set_nodelay(true);
         registry.register(&mut socket, READY, Interest::READABLE | Interest::WRITABLE)?;
-        Ok(Self { socket, reader: StreamReader::new(), writer: StreamWriter::new() })
+        Ok(Self {
+            socket,
+            reader: StreamReader::new(),
+            writer: StreamWriter::new(),
+            give_up_at: Instant::now() + FIRST_ANSWER,
+        })
     }
 
     /// Fails with `WouldBlock` once the socket is empty.
     fn receive(&mut self, from: SocketAddr, client: &mut Client) -> io::Result<()> {
+        let now = Instant::now();
+        if self.give_up_at <= now {
+            return Err(ErrorKind::TimedOut.into());
+        }
         for _ in 0..BATCH {
             match self.reader.next_bytes() {
-                Ok(Some(message)) => client.handle_datagram(Instant::now(), from, message),
+                Ok(Some(message)) => {
+                    self.give_up_at = now + NEXT_ANSWER;
+                    client.handle_datagram(now, from, message);
+                }
                 Ok(None) => {
                     if self.reader.read_from(&mut self.socket)? == 0 {
                         return Err(ErrorKind::UnexpectedEof.into());

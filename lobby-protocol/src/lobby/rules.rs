@@ -13,8 +13,9 @@ const MAX_TYPE_LEN: usize = 64;
 const MAX_KEY_LEN: usize = 32;
 const MAX_VALUE_LEN: usize = 128;
 const MAX_CHAT_NAME_LEN: usize = 32;
-const MAX_LINE_LEN: usize = 500;
 
+/// The most bytes in a line of chat.
+pub const MAX_LINE_LEN: usize = 500;
 /// The most properties of a game, or conditions on them in a filter.
 pub const MAX_PROPERTIES: usize = 32;
 /// The most queries of one session that may wait for their answers.

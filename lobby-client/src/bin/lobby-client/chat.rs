@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use lobby_client::{Client, Error, Event};
+use lobby_protocol::lobby::rules;
 
 use crate::remote::Remote;
 use crate::{stdin, terminal};
@@ -13,9 +14,6 @@ use crate::{stdin, terminal};
 pub(crate) const DEFAULT_ROOM: &str = "lobby";
 
 const MAX_INPUT_LINE_LEN: usize = 1 << 20;
-
-/// The longest line that a lobby takes.
-const MAX_PIECE_LEN: usize = 500;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -105,7 +103,7 @@ fn pieces(line: &str) -> VecDeque<String> {
     let line = terminal::escape(&line.replace('\t', " "));
     let (mut rest, mut pieces) = (line.as_str(), VecDeque::new());
     while !rest.is_empty() {
-        let mut end = rest.floor_char_boundary(MAX_PIECE_LEN);
+        let mut end = rest.floor_char_boundary(rules::MAX_LINE_LEN);
         if end < rest.len() {
             end = rest[..end].rfind(' ').map_or(end, |space| space + 1);
         }

@@ -16,6 +16,7 @@ pub(crate) struct Remote {
     pub(crate) name: String,
     connection: Connection,
     stop: Stop,
+    tcp: bool,
     ever_found: bool,
     warned_at: Option<Instant>,
 }
@@ -26,7 +27,7 @@ impl Remote {
         let connection = if tcp { Connection::open_tcp(client) } else { Connection::open(client) }?;
         let stop = Stop::on_signal(connection.waker()).context("cannot handle signals")?;
         let name = servers.join(" or ");
-        Ok(Self { name, connection, stop, ever_found: false, warned_at: None })
+        Ok(Self { name, connection, stop, tcp, ever_found: false, warned_at: None })
     }
 
     /// Takes this client's games off the list and its name out of the chat.
@@ -101,7 +102,8 @@ impl Remote {
     }
 
     pub(crate) fn no_answer(&self) -> anyhow::Error {
-        anyhow!("no answer from {}; is a lobby server running there?", self.name)
+        let how = if self.tcp { " with --tcp" } else { "" };
+        anyhow!("no answer from {}; is a lobby server running there{how}?", self.name)
     }
 
     pub(crate) fn refused(&self, reason: &str) -> String {
