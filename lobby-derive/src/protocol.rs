@@ -66,7 +66,7 @@ fn emit(
 ) -> TokenStream {
     let (name, visibility) = (&input.ident, &input.vis);
     let (variants, types): (Vec<&Ident>, Vec<&Type>) = variants.iter().copied().unzip();
-    let items = [quote!(LAYOUT), quote!(TYPE_ID), quote!(write_object), quote!(read_variant)];
+    let items = [quote!(LAYOUT), quote!(TYPE_ID), quote!(write_variant), quote!(read_variant)];
     let [layouts, ids, writes, reads] = items.map(|item| {
         let of_type = |ty| runtime::item_of(ty, runtime, "Serializable", item.clone());
         Vec::from_iter(types.iter().copied().map(of_type))
@@ -92,13 +92,14 @@ fn emit(
             }
 
             #[inline]
-            fn read_variant<__M: #runtime::derived::Mode>(
+            fn read_variant<__M: #runtime::derived::Mode, __R>(
                 id: u16,
-                input: &mut &[u8],
-            ) -> #option<Self> {
+                bytes: &[u8],
+                then: impl ::core::ops::Fn(#option<Self>) -> __R,
+            ) -> __R {
                 match id {
-                    #(#ids => #reads::<_, __M>(input, Self::#variants),)*
-                    _ => #option::None,
+                    #(#ids => #reads::<_, __M, _>(bytes, Self::#variants, then),)*
+                    _ => then(#option::None),
                 }
             }
 

@@ -2,7 +2,9 @@
 
 use std::{fmt, mem};
 
+use crate::Field;
 use crate::error::{Cause, Error, Step};
+use crate::form::Mode;
 
 /// A growable run of bytes to write messages and big-endian numbers into.
 ///
@@ -82,25 +84,28 @@ impl Buffer {
         write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_f64 f64
     );
 
-    /// Keeps what `write` puts in the spare room if it succeeds. If it runs out of room it starts
-    /// again with twice as much, which spares the codec a check for growth at every field.
-    #[inline]
-    pub(crate) fn append(
-        &mut self,
-        write: impl Fn(&mut Cursor<'_>) -> Result<(), Halt>,
-    ) -> Result<(), Error> {
-        loop {
-            let size = self.storage.len();
-            let mut cursor = Cursor(self.storage.get_mut(self.len..).unwrap_or_default());
-            match write(&mut cursor) {
-                Ok(()) => {
-                    self.len = size - cursor.0.len();
-                    return Ok(());
-                }
-                Err(Halt::NoRoom) => self.grow(0),
-                Err(Halt::Failed(error)) => return Err(error),
+    /// Writes `value` in the spare room, and keeps it if that succeeds. If the room runs out it
+    /// starts again with twice as much, which spares the codec a call to grow at every field.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn append<T: Field, M: Mode>(&mut self, value: &T) -> Result<(), Error> {
+        let size = self.storage.len();
+        let mut cursor = Cursor(&mut self.storage[self.len..]);
+        match T::write::<M>(value, &mut cursor) {
+            Ok(()) => {
+                self.len = size - cursor.0.len();
+                Ok(())
             }
+            Err(Halt::NoRoom) => self.grow_and_append::<T, M>(value),
+            Err(Halt::Failed(error)) => Err(error),
         }
+    }
+
+    /// A call, as in a loop the optimiser would load every field in advance and spill them.
+    #[cold]
+    #[inline(never)]
+    fn grow_and_append<T: Field, M: Mode>(&mut self, value: &T) -> Result<(), Error> {
+        self.grow(0);
+        self.append::<T, M>(value)
     }
 
     #[cold]
@@ -133,12 +138,16 @@ pub enum Halt {
 }
 
 impl Halt {
-    #[cold]
+    #[inline]
     pub(crate) fn too_long(len: usize, limit: usize) -> Self {
-        Self::Failed(Error::new(Cause::TooLong { len, limit }))
+        #[cold]
+        fn error(len: usize, limit: usize) -> Error {
+            Error::new(Cause::TooLong { len, limit })
+        }
+        Self::Failed(error(len, limit))
     }
 
-    #[cold]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn within(self, step: Step<'_>) -> Self {
         match self {
             Self::NoRoom => Self::NoRoom,
@@ -148,10 +157,18 @@ impl Halt {
 }
 
 impl<'a> Cursor<'a> {
+    /// Asks for `len` bytes of room at once. The optimiser then drops the checks of the writes
+    /// that fit in them.
+    #[inline]
+    pub(crate) fn expect_room(&self, len: usize) -> Result<(), Halt> {
+        if self.0.len() < len { Err(Halt::NoRoom) } else { Ok(()) }
+    }
+
     /// Hands out the next `len` bytes to be filled.
     #[inline]
     fn claim(&mut self, len: usize) -> Result<&'a mut [u8], Halt> {
-        let (head, rest) = mem::take(&mut self.0).split_at_mut_checked(len).ok_or(Halt::NoRoom)?;
+        self.expect_room(len)?;
+        let (head, rest) = mem::take(&mut self.0).split_at_mut(len);
         self.0 = rest;
         Ok(head)
     }
@@ -163,7 +180,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Writes the first `len` of `bytes` by copying them all, which needs no call to `memcpy`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn put_prefix<const N: usize>(
         &mut self,
         bytes: &[u8; N],
@@ -174,7 +191,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Writes the tag and size that open a string or a vector.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn put_sized(&mut self, tag: u16, len: usize) -> Result<(), Halt> {
         let size = u16::try_from(len).map_err(|_| Halt::too_long(len, u16::MAX.into()))?;
         self.put(&(u32::from(tag) << 16 | u32::from(size)).to_be_bytes())

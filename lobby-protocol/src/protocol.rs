@@ -17,7 +17,7 @@ pub trait Protocol: Sized {
     /// If the type is unknown or never sent alone, or the bytes are malformed or too many.
     #[inline]
     fn decode(bytes: &[u8], form: Form) -> Result<Self, Error> {
-        try_decode(bytes, form).ok_or_else(|| explain::<Self>(bytes, form).0)
+        decode_then(bytes, form, |message| message.ok_or_else(|| explain::<Self>(bytes, form).0))
     }
 
     /// Appends the message to `out`.
@@ -41,17 +41,23 @@ pub trait Protocol: Sized {
     #[doc(hidden)]
     fn layout_by_id(id: u16) -> Option<&'static Layout>;
     #[doc(hidden)]
-    fn read_variant<M: Mode>(id: u16, input: &mut &[u8]) -> Option<Self>;
+    fn read_variant<M: Mode, R>(id: u16, bytes: &[u8], then: impl Fn(Option<Self>) -> R) -> R;
     #[doc(hidden)]
     fn write_variant(this: &Self, out: &mut Buffer, form: Form) -> Result<(), Error>;
 }
 
 /// Decodes without the cost of explaining a failure.
 #[inline]
-pub(crate) fn try_decode<P: Protocol>(mut bytes: &[u8], form: Form) -> Option<P> {
-    let id = u16::from_be_bytes(*bytes.first_chunk()?);
-    let message = in_mode!(form, M => P::read_variant::<M>(id, &mut bytes))?;
-    (bytes.is_empty() && P::layout(&message).standalone).then_some(message)
+pub(crate) fn try_decode<P: Protocol>(bytes: &[u8], form: Form) -> Option<P> {
+    decode_then(bytes, form, |message| message)
+}
+
+/// `then` wraps the message where it is built. Moving it afterwards would cost more than reading
+/// it, as wide loads must wait for the narrow stores before them.
+#[inline]
+fn decode_then<P: Protocol, R>(bytes: &[u8], form: Form, then: impl Fn(Option<P>) -> R) -> R {
+    let Some(&id) = bytes.first_chunk() else { return then(None) };
+    in_mode!(form, M => P::read_variant::<M, R>(u16::from_be_bytes(id), bytes, then))
 }
 
 /// Why [`try_decode`] failed, and how many bytes it got through.

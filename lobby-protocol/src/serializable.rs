@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 
 use crate::error::{Error, Step};
+use crate::field::object::{read_new, update_numbers};
 use crate::form::{Mode, in_mode};
 use crate::scan::{Scanner, diagnose};
 use crate::shape::Layout;
@@ -36,9 +37,9 @@ pub trait Serializable: Sized + 'static {
     ///
     /// If a string or vector is over its `max_len`, or 65,535. `out` is then as it was.
     #[doc(alias = "writeObject")]
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_object(&self, out: &mut Buffer, form: Form) -> Result<(), Error> {
-        in_mode!(form, M => out.append(|cursor| Self::write::<M>(self, cursor)))
+        in_mode!(form, M => out.append::<Self, M>(self))
             .map_err(|error| error.within(Step::Start(Self::LAYOUT.name)))
     }
 
@@ -51,8 +52,14 @@ pub trait Serializable: Sized + 'static {
     /// If the bytes are malformed, or a partial object is meant for another. This object and
     /// `input` are then as they were.
     #[doc(alias = "readObject")]
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_object(&mut self, input: &mut Reader<'_>, form: Form) -> Result<(), Error> {
+        if form == Form::Delta
+            && let Some(rest) = update_numbers(self, input.rest)
+        {
+            input.rest = rest;
+            return Ok(());
+        }
         in_mode!(form, M => read_into::<Self, M>(self, input, form))
     }
 
@@ -118,11 +125,25 @@ pub trait Serializable: Sized + 'static {
     }
 
     /// One arm of `Protocol::read_variant`. As a call it keeps each message's temporaries out of
-    /// that function's stack frame, which in a debug build would grow with the schema.
+    /// that function's stack frame, which would grow with the schema.
     #[doc(hidden)]
-    #[inline]
-    fn read_variant<P, M: Mode>(input: &mut &[u8], wrap: impl Fn(Self) -> P) -> Option<P> {
-        Self::read::<M>(input).map(wrap)
+    #[inline(never)]
+    fn read_variant<P, M: Mode, R>(
+        mut bytes: &[u8],
+        wrap: impl Fn(Self) -> P,
+        then: impl Fn(Option<P>) -> R,
+    ) -> R {
+        match Self::read::<M>(&mut bytes) {
+            Some(object) if bytes.is_empty() && Self::LAYOUT.standalone => then(Some(wrap(object))),
+            _ => then(None),
+        }
+    }
+
+    /// One arm of `Protocol::write_variant`. As a call it keeps that function quick to compile.
+    #[doc(hidden)]
+    #[inline(never)]
+    fn write_variant(this: &Self, out: &mut Buffer, form: Form) -> Result<(), Error> {
+        Self::write_object(this, out, form)
     }
 
     #[doc(hidden)]
@@ -149,12 +170,9 @@ fn read_into<O: Serializable, M: Mode>(
     form: Form,
 ) -> Result<(), Error> {
     let mut rest = input.rest;
-    let Some(mut new) = O::read::<M>(&mut rest) else {
+    let Some(mut new) = read_new::<O, M>(&mut rest, || target.unique_id()) else {
         return Err(diagnose(O::LAYOUT, input.rest, form, input.position()).0);
     };
-    if !M::SELECTIVE {
-        O::header_of_mut(&mut new).unique_id = target.unique_id();
-    }
     if M::WHOLE {
         *target = new;
     } else {

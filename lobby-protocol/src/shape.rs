@@ -64,6 +64,30 @@ impl Shape {
 }
 
 impl Layout {
+    /// The size of an object's header.
+    pub(crate) const fn header_size(&self, selective: bool) -> usize {
+        size_of::<u16>() + if selective { size_of::<u32>() + self.flag_bytes } else { 0 }
+    }
+
+    /// The size of the fields before the first whose size varies.
+    pub(crate) const fn leading_size(&self) -> usize {
+        let (mut size, mut fields) = (0, self.fields);
+        while let [FieldLayout { shape: Shape::Fixed(next), .. }, rest @ ..] = fields {
+            (size, fields) = (size + *next, rest);
+        }
+        size
+    }
+
+    /// The flags of the fields that are numbers.
+    pub(crate) const fn number_flags(&self) -> u64 {
+        let (mut flags, mut index) = (0, 0);
+        while index < self.fields.len() {
+            flags |= (matches!(self.fields[index].shape, Shape::Fixed(_)) as u64) << index;
+            index += 1;
+        }
+        flags
+    }
+
     /// The flag of a complete object.
     #[inline]
     pub(crate) const fn all_flags(&self) -> u64 {

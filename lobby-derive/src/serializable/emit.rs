@@ -47,7 +47,7 @@ pub(super) fn object(object: &Object<'_>) -> TokenStream {
                 &mut this.#header
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn build_fields<__S: #runtime::derived::Source>(
                 header: #runtime::Header<#flags>,
                 _source: &mut __S,
@@ -58,7 +58,7 @@ pub(super) fn object(object: &Object<'_>) -> TokenStream {
                 })
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn visit_fields<__V: #runtime::derived::Visit>(
                 _this: &Self,
                 _other: &Self,
@@ -68,7 +68,7 @@ pub(super) fn object(object: &Object<'_>) -> TokenStream {
                 ::core::result::Result::Ok(())
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn visit_fields_mut<__V: #runtime::derived::VisitMut>(
                 _this: &mut Self,
                 _visitor: &mut __V,
@@ -76,7 +76,7 @@ pub(super) fn object(object: &Object<'_>) -> TokenStream {
                 #(#visit_mut(_visitor, #index, &mut _this.#names);)*
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn visit_field_pairs<__V: #runtime::derived::VisitPair>(
                 _this: &mut Self,
                 _new: &mut Self,

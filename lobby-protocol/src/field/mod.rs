@@ -1,10 +1,14 @@
 //! What each type of field does on the wire, and when it counts as changed.
+//!
+//! The optimiser gives up on a chain of visitors before it sees how little is left of them, so
+//! release builds force the chain inline. Debug builds would only get slower to compile.
 
 mod containers;
 pub(crate) mod enums;
-mod object;
+pub(crate) mod object;
 mod scalars;
 pub(crate) mod text;
+mod words;
 
 use std::mem;
 
@@ -120,7 +124,12 @@ pub trait Field: Sized + 'static {
         }
         let mut items = Vec::with_capacity(count);
         for _ in 0..count {
-            items.push(Self::read::<M>(input)?);
+            let item = Self::read::<M>(input)?;
+            // Never so. With no call to grow, the item is built in place and not on the stack.
+            if items.len() == items.capacity() {
+                return None;
+            }
+            items.push(item);
         }
         Some(items)
     }
@@ -129,25 +138,25 @@ pub trait Field: Sized + 'static {
     // form `<T as Field>::…`, for which rustc reports an unsupported `T` once, not at each use.
 
     #[doc(hidden)]
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn build<S: Source>(source: &mut S, index: usize) -> Result<Self, S::Stop> {
         source.field(index)
     }
 
     #[doc(hidden)]
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit<V: Visit>(v: &mut V, index: usize, this: &Self, other: &Self) -> Result<(), V::Stop> {
         v.field(index, this, other)
     }
 
     #[doc(hidden)]
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit_mut<V: VisitMut>(v: &mut V, index: usize, this: &mut Self) {
         v.field(index, this);
     }
 
     #[doc(hidden)]
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit_pair<V: VisitPair>(v: &mut V, index: usize, this: &mut Self, new: &mut Self) {
         v.field(index, this, new);
     }

@@ -3,12 +3,11 @@
 use std::{fmt, mem};
 
 use super::Field;
+use super::words::{INLINE, Words};
 use crate::buffer::{Cursor, Halt};
 use crate::form::Mode;
 use crate::reader::take_sized;
 use crate::shape::{STRING_TAG, Shape};
-
-const INLINE: usize = 32;
 
 /// How generated types store a string field. Their getters give `&str` and their setters take it.
 ///
@@ -18,21 +17,27 @@ const INLINE: usize = 32;
 pub struct Text(Storage);
 
 /// Each string has one representation, so the derived comparisons hold.
+// The `repr` puts `bytes` on a word boundary, so that it is copied and checked a word at a time.
 #[derive(Clone, PartialEq, Eq, Hash)]
+#[repr(u32)]
 enum Storage {
     /// UTF-8 in `bytes[..len]`, and zeros after it.
-    Inline { len: u8, bytes: [u8; INLINE] },
+    Inline { len: u32, bytes: [u8; INLINE] },
     /// Longer than [`INLINE`].
     Heap(Box<str>),
 }
 
 impl Text {
-    #[inline]
-    fn inline(text: &[u8]) -> Option<Self> {
-        let mut bytes = [0; INLINE];
-        bytes.get_mut(..text.len())?.copy_from_slice(text);
-        Some(Self(Storage::Inline { len: text.len() as u8, bytes }))
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn inline(len: usize, words: Words) -> Self {
+        Self(Storage::Inline { len: len as u32, bytes: words.to_bytes() })
     }
+}
+
+/// Out of line, to keep the code for short strings small.
+#[inline(never)]
+fn boxed(bytes: &[u8]) -> Option<Box<str>> {
+    str::from_utf8(bytes).ok().map(Box::from)
 }
 
 impl Default for Text {
@@ -56,9 +61,9 @@ impl Field for Text {
     #[inline]
     fn get(this: &Self) -> &str {
         match &this.0 {
-            // Safe code must validate again. It cannot fail.
+            // Safe code must validate again, which is quickest on whole words. It cannot fail.
             Storage::Inline { len, bytes } => {
-                str::from_utf8(&bytes[..usize::from(*len)]).unwrap_or_default()
+                str::from_utf8(bytes).ok().and_then(|text| text.get(..*len as usize)).unwrap_or("")
             }
             Storage::Heap(text) => text,
         }
@@ -66,7 +71,10 @@ impl Field for Text {
 
     #[inline]
     fn from_arg(text: &str) -> Self {
-        Self::inline(text.as_bytes()).unwrap_or_else(|| Self(Storage::Heap(text.into())))
+        match text.len() {
+            len @ ..=INLINE => Self::inline(len, Words::load(text.as_bytes(), len)),
+            _ => Self(Storage::Heap(text.into())),
+        }
     }
 
     #[inline]
@@ -74,20 +82,30 @@ impl Field for Text {
         Self::default()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write<M: Mode>(this: &Self, out: &mut Cursor<'_>) -> Result<(), Halt> {
         match &this.0 {
             Storage::Inline { len, bytes } => {
-                out.put_sized(STRING_TAG, usize::from(*len))?;
-                out.put_prefix(bytes, usize::from(*len))
+                // The bound shows the optimiser that one check of the room is enough.
+                let len = INLINE.min(*len as usize);
+                out.expect_room(4 + INLINE)?;
+                out.put_sized(STRING_TAG, len)?;
+                out.put_prefix(bytes, len)
             }
             Storage::Heap(text) => write_str(text, out),
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<M: Mode>(input: &mut &[u8]) -> Option<Self> {
-        read_str(input).map(Self::from_arg)
+        let len = take_sized(input, STRING_TAG)?;
+        let onwards = *input;
+        let text = input.split_off(..len)?;
+        if len > INLINE {
+            return boxed(text).map(|text| Self(Storage::Heap(text)));
+        }
+        let words = Words::load(onwards, len);
+        (words.is_ascii() || str::from_utf8(text).is_ok()).then(|| Self::inline(len, words))
     }
 
     #[inline]
@@ -99,7 +117,7 @@ impl Field for Text {
     #[inline]
     fn length(this: &Self) -> usize {
         match &this.0 {
-            Storage::Inline { len, .. } => usize::from(*len),
+            Storage::Inline { len, .. } => *len as usize,
             Storage::Heap(text) => text.len(),
         }
     }
@@ -125,12 +143,12 @@ impl Field for String {
         Self::new()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write<M: Mode>(this: &Self, out: &mut Cursor<'_>) -> Result<(), Halt> {
         write_str(this, out)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<M: Mode>(input: &mut &[u8]) -> Option<Self> {
         read_str(input).map(str::to_owned)
     }
@@ -154,7 +172,7 @@ impl Field for String {
     }
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn write_str(text: &str, out: &mut Cursor<'_>) -> Result<(), Halt> {
     out.put_sized(STRING_TAG, text.len())?;
     out.put(text.as_bytes())
@@ -164,4 +182,39 @@ fn write_str(text: &str, out: &mut Cursor<'_>) -> Result<(), Halt> {
 fn read_str<'a>(input: &mut &'a [u8]) -> Option<&'a str> {
     let len = take_sized(input, STRING_TAG)?;
     str::from_utf8(input.split_off(..len)?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::form::Plain;
+
+    fn read(text: &[u8], following: usize) -> Option<Text> {
+        let bytes = [&[0, 9, 0, text.len() as u8], text, &vec![0xff; following]].concat();
+        Text::read::<Plain>(&mut bytes.as_slice())
+    }
+
+    #[test]
+    fn text_takes_forty_bytes() {
+        assert_eq!(size_of::<Text>(), 40);
+    }
+
+    #[test]
+    fn text_of_any_length_reads_as_it_was_set_whatever_follows() {
+        for (len, following) in (0..40).flat_map(|len| (0..40).map(move |more| (len, more))) {
+            for ending in ["", "\0", "é", "語"] {
+                let text = "x".repeat(len) + ending;
+                let read = read(text.as_bytes(), following).unwrap();
+                assert_eq!((Text::get(&read), &read), (text.as_str(), &Text::from_arg(&text)));
+            }
+        }
+    }
+
+    #[test]
+    fn a_character_cut_at_the_end_is_refused_at_any_length() {
+        for len in 0..40 {
+            let text = [vec![b'x'; len], vec![0xc3]].concat();
+            assert_eq!((read(&text, 0), read(&text, INLINE)), (None, None));
+        }
+    }
 }
