@@ -84,8 +84,9 @@ impl Mirror {
         self.games.get(self.keys.get(id)?).map(|(_, listing)| &**listing)
     }
 
-    /// Takes a complete listing or a delta, unless the result would break the rules.
-    pub(crate) fn put_game(&mut self, update: Listing) -> Option<ListingId> {
+    /// Takes a complete listing or a delta, unless the result would break the rules. Gives the
+    /// game's ID, and whether anything in it is news.
+    pub(crate) fn put_game(&mut self, update: Listing) -> Option<(ListingId, bool)> {
         let key = update.unique_id();
         let listing = match self.games.get(&key) {
             Some((_, old)) => {
@@ -98,9 +99,10 @@ impl Mirror {
             .and(rules::check_properties(listing.properties()))
             .ok()?;
         let id = *listing.id();
+        let is_news = self.find_game(&id) != Some(&listing);
         self.keys.insert(id, key);
         self.games.insert(key, (self.snapshot, listing));
-        Some(id)
+        Some((id, is_news))
     }
 
     pub(crate) fn remove_game(&mut self, key: u32) -> Option<ListingId> {

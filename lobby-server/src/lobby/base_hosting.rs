@@ -104,9 +104,14 @@ impl Lobby {
         let is_free = |id: &ListingId| {
             self.registry.find_by_id(id).is_none_or(|slot| !self.registry[slot].is_own())
         };
-        let shared = self.registry.is_shared.then(|| match (sender.route.remote(), form) {
-            (address, Form::Plain) => format!("{address} name {}", game.game_name()),
-            (address, _) => format!("{address} key {}", game.unique_id()),
+        let mut address = sender.route.remote();
+        // Each machine has a loopback of its own.
+        if let Some(machine) = self.config.public_address.filter(|_| address.ip().is_loopback()) {
+            address.set_ip(machine);
+        }
+        let shared = self.registry.is_shared.then(|| match form {
+            Form::Plain => format!("{address} name {}", game.game_name()),
+            _ => format!("{address} key {}", game.unique_id()),
         });
         let own = u128::from(self.identity) << 64 | u128::from(self.registry.last_number());
         shared

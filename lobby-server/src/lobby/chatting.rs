@@ -107,7 +107,10 @@ impl Lobby {
                 self.sessions[loser].channel.send(&left);
                 self.sessions.wake(loser);
             }
-            self.publish_member(room, &old, false);
+            // News of a successor here says it all, and a leave before it would be noticed.
+            if !new.as_ref().is_some_and(|new| matches!(new.owner, Owner::Session(_))) {
+                self.publish_member(room, &old, false);
+            }
             if !is_unnoticed {
                 self.tell_room(room, &left);
             }

@@ -96,8 +96,9 @@ impl Lobby {
                 self.start_sweep(peer);
             }
             Message::Listing(listing) => {
-                let id = mirror.put_game(listing)?;
-                self.show_copy(&id, Some(peer));
+                // A snapshot from the server that a host has left must not bring its old state back.
+                let (id, is_news) = mirror.put_game(listing)?;
+                self.show_copy(&id, is_news.then_some(peer));
             }
             Message::RemovedMsg(removed) => {
                 let id = mirror.remove_game(removed.listing())?;

@@ -34,7 +34,7 @@ pub(crate) struct Game {
     pub declared_port: bool,
     /// Grows with each new game, so it orders the list.
     number: u64,
-    /// Its address is new, and as viewers may see different ones, no one delta serves them all.
+    /// Its address is to be sent, and as viewers may see different ones, no delta serves them all.
     readdressed: bool,
 }
 
@@ -147,6 +147,7 @@ impl Registry {
             // That is news for the other servers, even if nothing else is.
             if game.is_own() != was_own {
                 game.listing.mark_dirty();
+                game.readdressed = true;
             }
         });
     }

@@ -172,3 +172,36 @@ impl Slots {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use lobby_protocol::messages::{Listing, Message, RegisterMsg};
+
+    use super::*;
+    use crate::cluster::PeerId;
+    use crate::registry::Owner;
+    use crate::sessions::SessionId;
+
+    #[test]
+    fn private_address_stays_masked_when_a_host_moves_between_servers() {
+        let (mut registry, mut shown) = (Registry::default(), Vec::new());
+        let mut watcher = Watcher::new(0, Matcher::default(), &mut registry);
+        let outsider = Viewer::at([198, 51, 100, 1].into(), None);
+        let owners = [Owner::Peer(PeerId(1)), Owner::Session(SessionId(0)), Owner::Peer(PeerId(1))];
+        for (second, owner) in (0..).zip(owners) {
+            let (address, game) = (([10, 0, 0, 5], 7777).into(), RegisterMsg::new(0, 8, "A", ""));
+            let listing = Listing::new([1; 16], address, 0, game, Vec::new());
+            registry.put(registry.find_by_id(&[1; 16]), owner, listing, true);
+            registry.release_changes(Duration::from_secs(second).into(), 1);
+            let mut note = |frame: &Frame| {
+                if let Ok(Message::Listing(game)) = Message::decode(frame.as_bytes(), Form::Delta) {
+                    shown.push(game.address().to_string());
+                }
+            };
+            while watcher.step(&mut registry, &outsider, &mut note).is_some() {}
+        }
+        assert_eq!(shown, ["0.0.0.0:7777"; 3]);
+    }
+}

@@ -1,13 +1,13 @@
 //! The shared log as a Redis stream. One thread appends and another reads, so the lobby's own
 //! never waits. Neither repeats what it has lost: the lobby sees the gap, and mends it.
 
+use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use lobby_protocol::Buffer;
 use redis::io::tcp::TcpSettings;
-use redis::streams::{StreamId, StreamRangeReply, StreamReadReply};
 use redis::{Client, Connection, IntoConnectionInfo, RedisResult, cmd};
 
 use super::Handle;
@@ -16,7 +16,7 @@ use crate::cluster::publisher::{Sink, WINDOW};
 use crate::{Config, Error, RedisUrl};
 
 /// The format of an entry: its field `v`. The field `batch` is a complete `BatchMsg`.
-const VERSION: u32 = 1;
+const VERSION: &[u8] = b"1";
 const TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a read waits for news. It is well under [`TIMEOUT`], which then means a hang.
 const BLOCK_MILLIS: u32 = 500;
@@ -25,6 +25,11 @@ const RECONNECT_PAUSE: Duration = Duration::from_millis(250);
 const COMPLAINT_GAP: Duration = Duration::from_secs(60);
 /// The stream of a lobby that has stopped goes after so long.
 const KEY_LIFETIME_SECONDS: u32 = 3600;
+
+/// An entry's ID and fields. The `redis` crate's own types fail a whole reply for one field name
+/// that is not UTF-8, and a reader would never get past it.
+type Entry = (String, Fields);
+type Fields = HashMap<Vec<u8>, Vec<u8>>;
 
 #[derive(Clone)]
 pub(super) struct Log {
@@ -125,15 +130,15 @@ impl Log {
     ) -> RedisResult<()> {
         while !server.is_stopping() {
             // IDs come from Redis's clock, so a stream that began anew may end before our place.
-            let newest: StreamRangeReply =
+            let newest: Vec<Entry> =
                 cmd("XREVRANGE").arg(&self.key).arg(&["+", "-", "COUNT", "1"]).query(redis)?;
-            let end = newest.ids.into_iter().next().map_or("0-0".to_owned(), |entry| entry.id);
+            let end = newest.into_iter().next().map_or("0-0".to_owned(), |(id, _)| id);
             let position = position
                 .insert(position.clone().filter(|id| order(id) <= order(&end)).unwrap_or(end));
             while let Some(entries) = self.read(redis, position)? {
-                for entry in entries {
-                    let batch = decode(&entry);
-                    *position = entry.id;
+                for (id, fields) in entries {
+                    let batch = decode(&fields);
+                    *position = id;
                     if server.submit(|lobby| lobby.handle_batch(batch)).is_err() {
                         return Ok(());
                     }
@@ -144,18 +149,18 @@ impl Log {
     }
 
     /// The entries after `position`, or `None` if none came in time.
-    fn read(&self, redis: &mut Connection, position: &str) -> RedisResult<Option<Vec<StreamId>>> {
+    fn read(&self, redis: &mut Connection, position: &str) -> RedisResult<Option<Vec<Entry>>> {
         let mut command = cmd("XREAD");
         command.arg("COUNT").arg(ENTRIES_PER_READ).arg("BLOCK").arg(BLOCK_MILLIS);
-        let reply: Option<StreamReadReply> =
+        let reply: Option<Vec<(Vec<u8>, Vec<Entry>)>> =
             command.arg("STREAMS").arg(&self.key).arg(position).query(redis)?;
-        Ok(reply.and_then(|reply| reply.keys.into_iter().next()).map(|stream| stream.ids))
+        Ok(reply.into_iter().flatten().next().map(|(_key, entries)| entries))
     }
 }
 
-fn decode(entry: &StreamId) -> Option<Batch> {
-    entry.get("v").filter(|&version: &u32| version == VERSION)?;
-    Batch::decode(&entry.get::<Vec<u8>>("batch")?)
+fn decode(fields: &Fields) -> Option<Batch> {
+    fields.get(b"v".as_slice()).filter(|&version| version == VERSION)?;
+    Batch::decode(fields.get(b"batch".as_slice())?)
 }
 
 /// A stream ID's milliseconds and sequence number.

@@ -35,8 +35,9 @@ fn parse(bytes: &[u8]) -> Result<Settings> {
     let mut found = None;
     for document in serde_yaml::Deserializer::from_str(&text) {
         // A key in the message is the file's text, which must not drive the terminal.
-        let clean =
-            |error: serde_yaml::Error| anyhow!(placed(&error).replace(char::is_control, "?"));
+        let clean = |error: serde_yaml::Error| {
+            anyhow!(without_password(&placed(&error)).replace(char::is_control, "?"))
+        };
         if let Some(settings) = Option::deserialize(document).map_err(clean)? {
             ensure!(found.replace(settings).is_none(), "it has settings on both sides of a `---`");
         }
@@ -50,6 +51,15 @@ fn placed(error: &serde_yaml::Error) -> String {
     let (line, column) = (place.line(), place.column());
     let cause = error.to_string().replacen(&format!(" at line {line} column {column}"), "", 1);
     format!("line {line}, column {column}: {cause}")
+}
+
+/// A mistyped `redis` line is quoted whole, as a key or as the file's only value.
+fn without_password(message: &str) -> String {
+    match message.split_once("://").and_then(|(start, rest)| Some((start, rest.rsplit_once('@')?)))
+    {
+        Some((start, (_, end))) => format!("{start}://***@{end}"),
+        None => message.to_owned(),
+    }
 }
 
 #[cfg(test)]
@@ -83,6 +93,15 @@ mod tests {
             clean
         );
         assert_eq!(config("# nothing yet\n"), Config::default());
+    }
+
+    #[test]
+    fn mistyped_line_does_not_show_its_password() {
+        for text in ["redis:URL", "redis = URL", "redis URL:", "{redis:URL}"] {
+            let text = text.replace("URL", "redis://:sw0rd@fish@10.0.0.2");
+            let error = parse(text.as_bytes()).err().unwrap().to_string();
+            assert!(error.contains("redis://***@10.0.0.2") && !error.contains("sw0rd"), "{error}");
+        }
     }
 
     #[test]
