@@ -1,5 +1,6 @@
 //! What the tests, the benchmarks and the demo share.
 
+pub mod cluster;
 pub mod figures;
 pub mod flood;
 pub mod load;
