@@ -11,6 +11,7 @@ use lobby_protocol::messages::{PingMsg, PongMsg};
 use siphasher::sip::SipHasher24;
 
 use crate::clock::Time;
+use crate::pace::Pace;
 use crate::recent::Recent;
 use crate::route::Route;
 use crate::source::Source;
@@ -71,8 +72,7 @@ impl Sender {
 /// What one source has been sent lately.
 #[derive(Default)]
 struct Spent {
-    /// The time up to which its replies are paid for.
-    paid_until: Time,
+    replies: Pace,
     /// When each of its last errors leaves the window, oldest first.
     errors_until: [Time; ERRORS_PER_WINDOW],
 }
@@ -150,8 +150,8 @@ impl<R> Admission<R> {
     /// Takes one reply from the sender's allowance, if it has any left.
     pub(crate) fn allow_reply(&mut self, sender: &Sender, per_second: u32, now: Time) -> bool {
         self.spend(sender, now, |spent| {
-            let paid_until = spent.paid_until.max(now) + Duration::from_secs(1) / per_second.max(1);
-            (paid_until <= now + BURST).then(|| spent.paid_until = paid_until)
+            let cost = Duration::from_secs(1) / per_second.max(1);
+            (spent.replies.free_at(BURST - cost) <= now).then(|| spent.replies.charge(cost, now))
         })
     }
 

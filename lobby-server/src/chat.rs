@@ -9,6 +9,7 @@ use lobby_protocol::messages::{JoinMsg, LeaveMsg, SayMsg};
 use unicode_security::skeleton;
 
 use crate::clock::Time;
+use crate::pace::Pace;
 use crate::registry::Owner;
 
 /// What one line, join or leave costs, and how far ahead of that rate a session may be.
@@ -30,6 +31,11 @@ impl Likeness {
         // A capital I is a twin of l, and so its lower case must be too.
         let visible = lower.filter(|&c| !c.is_whitespace() && !is_joiner(c));
         Self(visible.map(|c| if c == 'i' { 'l' } else { c }).collect())
+    }
+
+    /// Whether the name shows nothing, or something like the colon that ends a speaker's name.
+    pub(crate) fn misleads(&self) -> bool {
+        self.0.is_empty() || self.0.contains(':')
     }
 }
 
@@ -91,25 +97,46 @@ pub(crate) enum Act {
     Leave(LeaveMsg),
 }
 
+impl Act {
+    pub(crate) fn room(&self) -> &str {
+        match self {
+            Self::Join(join) => join.room(),
+            Self::Say(say) => say.room(),
+            Self::Leave(leave) => leave.room(),
+        }
+    }
+
+    /// About how many bytes it sends to each member.
+    pub(crate) fn size(&self) -> usize {
+        const FRAME_AND_NAME: usize = 64;
+        let text = if let Self::Say(say) = self { say.text() } else { "" };
+        FRAME_AND_NAME + self.room().len() + text.len()
+    }
+}
+
 /// A session's side of chat.
 #[derive(Default)]
 pub(crate) struct Chatter {
     /// Its rooms, and who it is in each.
     pub seats: BTreeMap<String, Likeness>,
     pub waiting: VecDeque<Act>,
-    paid_until: Time,
+    pace: Pace,
+    /// Until when a budget that it shares holds it back.
+    pub held_until: Time,
 }
 
 impl Chatter {
     pub(crate) fn next_due(&self) -> Option<Time> {
-        let due = Time::default() + (self.paid_until - (Time::default() + BURST));
-        self.waiting.front().map(|_| due)
+        self.waiting.front().map(|_| self.pace.free_at(BURST).max(self.held_until))
     }
 
-    /// The next act, if the rate allows it.
-    pub(crate) fn poll(&mut self, now: Time) -> Option<Act> {
-        self.next_due().filter(|&due| due <= now)?;
-        self.paid_until = self.paid_until.max(now) + ACT_COST;
+    /// The next act, if the session's own rate allows it.
+    pub(crate) fn peek(&self, now: Time) -> Option<&Act> {
+        self.next_due().filter(|&due| due <= now).and(self.waiting.front())
+    }
+
+    pub(crate) fn pop(&mut self, now: Time) -> Option<Act> {
+        self.pace.charge(ACT_COST, now);
         self.waiting.pop_front()
     }
 }

@@ -20,6 +20,7 @@
 //! ```
 
 mod admission;
+mod budgets;
 mod chat;
 mod clock;
 #[cfg_attr(not(feature = "redis"), allow(dead_code))]
@@ -30,6 +31,7 @@ mod http;
 mod liveness;
 mod lobby;
 mod outbox;
+mod pace;
 mod recent;
 mod refusal;
 mod registry;

@@ -34,6 +34,8 @@ pub(crate) enum Refusal {
     Rate(u32),
     #[error("the name is taken: `{0}` is in the room")]
     NameTaken(String),
+    #[error("the chat name must show something, and nothing that looks like a colon")]
+    MisleadingName,
     #[error("the room is at its limit of {0} people")]
     RoomFull(usize),
     #[error("you are not in that room")]
@@ -50,7 +52,9 @@ impl Refusal {
             Self::Partial(_) | Self::Version(_) | Self::KeyInUse(_) => Reason::Invalid,
             Self::SessionsFull(_) | Self::AddressSessionsFull(_) => Reason::SessionLimit,
             Self::TooMany { .. } | Self::Rate(_) => Reason::RequestRate,
-            Self::NameTaken(_) | Self::RoomFull(_) | Self::NotInRoom => Reason::Chat,
+            Self::NameTaken(_) | Self::MisleadingName | Self::RoomFull(_) | Self::NotInRoom => {
+                Reason::Chat
+            }
             Self::LobbyFull(_) => Reason::LobbyFull,
             Self::AddressFull(_) => Reason::AddressFull,
         }

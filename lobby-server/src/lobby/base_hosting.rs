@@ -81,7 +81,7 @@ impl Lobby {
         &mut self,
         sender: &Sender,
         host: Option<HostId>,
-        game: RegisterMsg,
+        mut game: RegisterMsg,
         form: Form,
     ) -> Result<HostId, Refusal> {
         let source =
@@ -92,6 +92,10 @@ impl Lobby {
         let host = host.unwrap_or_else(|| {
             self.hosts.add(sender.route, form, source.is_some(), self.clock.now(), &self.config)
         });
+        // A plain game's unique ID is only what decoding gave it, and the host may use that too.
+        while self.registry.find_by_key(Owner::Host(host), game.unique_id()).is_some() {
+            game.set_unique_id(self.admission.sign(game.unique_id()) as u32);
+        }
         let (address, ping) = (sender.route.remote(), self.hosts[host].round_trip.listed);
         let listing = Listing::new(id, address, ping, game, Vec::new());
         self.registry.put(copy, Owner::Host(host), listing, false);

@@ -8,10 +8,11 @@ use lobby_protocol::{Form, Serializable};
 
 use super::Lobby;
 use super::session_hosting::derive_id;
+use crate::budgets::Budget;
 use crate::chat::{Act, Likeness, MAX_WAITING_ACTS, Member};
 use crate::refusal::Refusal;
 use crate::registry::Owner;
-use crate::sessions::SessionId;
+use crate::sessions::{Session, SessionId};
 
 const MAX_ROOM_SIZE: usize = 1000;
 
@@ -37,21 +38,33 @@ impl Lobby {
     /// Carries out the acts that the session's rate allows. Returns how many members they reached.
     pub(super) fn perform_acts(&mut self, id: SessionId) -> usize {
         let mut reached = 0;
-        while let Some(act) = self.sessions[id].chatter.poll(self.clock.now()) {
-            let (room, request, result) = match &act {
-                Act::Join(join) => (join.room(), join.request(), self.join(id, join)),
-                Act::Say(say) => (say.room(), say.request(), self.say(id, say)),
+        while let Some(act) = self.next_act(id) {
+            let (request, result) = match &act {
+                Act::Join(join) => (join.request(), self.join(id, join)),
+                Act::Say(say) => (say.request(), self.say(id, say)),
                 Act::Leave(leave) => {
                     self.leave(id, leave.room());
-                    (leave.room(), 0, Ok(()))
+                    (0, Ok(()))
                 }
             };
-            reached += self.rooms.size(room);
+            reached += self.rooms.size(act.room());
             if let Err(refusal) = result {
                 self.refuse_inner(id, request, &refusal);
             }
         }
         reached
+    }
+
+    fn next_act(&mut self, id: SessionId) -> Option<Act> {
+        let (Session { chatter, source, .. }, now) = (&mut self.sessions[id], self.clock.now());
+        let act = chatter.peek(now)?;
+        let budgets =
+            [Budget::Room(act.room().to_owned())].into_iter().chain(source.map(Budget::Speech));
+        if let Err(later) = self.budgets.spend(budgets, act.size(), now) {
+            chatter.held_until = later;
+            return None;
+        }
+        chatter.pop(now)
     }
 
     pub(super) fn leave_all_rooms(&mut self, id: SessionId) {
@@ -62,6 +75,9 @@ impl Lobby {
 
     fn join(&mut self, id: SessionId, join: &JoinMsg) -> Result<(), Refusal> {
         let (room, likeness) = (join.room(), Likeness::of(join.name()));
+        if likeness.misleads() {
+            return Err(Refusal::MisleadingName);
+        }
         let (holder, owner) = (derive_id(join.secret(), b"chatter"), Owner::Session(id));
         let seats = &self.sessions[id].chatter.seats;
         let seat = seats.get(room);

@@ -9,10 +9,14 @@ use lobby_protocol::{Form, Serializable};
 use super::Lobby;
 use super::ownership::Chore;
 use crate::admission::Sender;
+use crate::budgets::Budget;
 use crate::refusal::Refusal;
 use crate::registry::Owner;
 use crate::sessions::SessionId;
 use crate::stats::Reason;
+
+/// A move repeats the whole window, and readdresses every game for every watcher.
+const MOVE_GAP: Duration = Duration::from_secs(2);
 
 /// What a cookie vouches for, so that one kind cannot stand in for the other.
 #[derive(Hash)]
@@ -22,7 +26,7 @@ enum Purpose {
 }
 
 impl Lobby {
-    pub(super) fn handle_envelope(&mut self, sender: &Sender, envelope: &Envelope) {
+    pub(super) fn handle_envelope(&mut self, sender: &Sender, envelope: Envelope) {
         let (kind, version) = (envelope.kind(), envelope.version());
         match kind {
             // Only servers send these. An answer could set two of them on each other.
@@ -32,7 +36,7 @@ impl Lobby {
             _ if !envelope.is_complete() => {
                 self.refuse(sender, &Refusal::Partial("Envelope"), Form::Full)
             }
-            EnvelopeKind::Hello if version >= VERSION => self.offer_session(sender, envelope),
+            EnvelopeKind::Hello if version >= VERSION => self.offer_session(sender, &envelope),
             _ if version != VERSION => self.refuse(sender, &Refusal::Version(version), Form::Full),
             EnvelopeKind::Data => self.handle_data(sender, envelope),
             EnvelopeKind::Close => {
@@ -87,18 +91,24 @@ impl Lobby {
         }
     }
 
-    fn handle_data(&mut self, sender: &Sender, envelope: &Envelope) {
+    fn handle_data(&mut self, sender: &Sender, mut envelope: Envelope) {
         let known = self.sessions.find(envelope.token());
-        let Some(id) = known.or_else(|| self.open_session(sender, envelope)) else {
+        let Some(id) = known.or_else(|| self.open_session(sender, &envelope)) else {
             self.stats.count(Reason::UnknownSession);
             return self.signal(sender, &signal(EnvelopeKind::Reset, envelope.token(), 0));
         };
-        if self.sessions[id].route != sender.route && !self.move_session(id, sender, envelope) {
+        if self.sessions[id].route != sender.route && !self.move_session(id, sender, &envelope) {
             return;
         }
         let (session, now) = (&mut self.sessions[id], self.clock.now());
         session.heard = now;
-        let sample = session.channel.handle_envelope(now.elapsed(), envelope);
+        let (budget, size) = (session.source.map(Budget::Upload), envelope.payload().len());
+        if size > 0 && self.budgets.spend(budget.into_iter(), size, now).is_err() {
+            // As if it were lost, which makes the client slow down and loses nothing.
+            envelope.set_payload(Vec::new());
+            self.stats.count(Reason::RequestRate);
+        }
+        let sample = session.channel.handle_envelope(now.elapsed(), &envelope);
         let sample = sample.filter(|&sample| !self.clock.stalled_within(sample));
         session.best_sample = session.best_sample.into_iter().chain(sample).min();
         if session.round_trip.latest == 0 {
@@ -142,6 +152,11 @@ impl Lobby {
                 self.signal(sender, &signal(EnvelopeKind::Challenge, token, proof));
                 return false;
             }
+            if now < self.sessions[id].settled_at {
+                self.stats.count(Reason::RequestRate);
+                return false;
+            }
+            self.sessions[id].settled_at = now + MOVE_GAP;
             self.sessions[id].channel.retransmit_now();
             self.chores.push_back(Chore::Refresh(Owner::Session(id), 0));
         }

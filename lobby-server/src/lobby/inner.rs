@@ -12,6 +12,7 @@ use crate::refusal::Refusal;
 use crate::registry::watcher::Watcher;
 use crate::sessions::SessionId;
 use crate::sessions::query::Query;
+use crate::stats::Reason;
 
 impl Lobby {
     pub(super) fn handle_inner(&mut self, id: SessionId, message: Result<Message, Error>) {
@@ -46,6 +47,10 @@ impl Lobby {
 
     pub(super) fn refuse_inner(&mut self, id: SessionId, request: u32, refusal: &Refusal) {
         self.stats.count(refusal.reason());
+        // The answer to a request is owed. Anything else is an error, and has the limit on those.
+        if request == 0 && !self.admission.allow_error(&self.sender_of(id), self.clock.now()) {
+            return self.stats.count(Reason::ErrorRate);
+        }
         self.sessions[id].channel.send(&RefusedMsg::new(request, &refusal.to_string()));
     }
 
@@ -72,12 +77,16 @@ impl Lobby {
 
     /// A walk through the list costs its address one reply.
     fn charge(&mut self, id: SessionId) -> Result<(), Refusal> {
-        let session = &self.sessions[id];
-        let standing = if session.source.is_some() { Standing::Proven } else { Standing::Trusted };
-        let (sender, rate) =
-            (Sender { route: session.route, standing, sent: 0 }, self.config.replies_per_second);
-        let allowed = self.admission.allow_reply(&sender, rate, self.clock.now());
+        let rate = self.config.replies_per_second;
+        let allowed = self.admission.allow_reply(&self.sender_of(id), rate, self.clock.now());
         if allowed { Ok(()) } else { Err(Refusal::Rate(rate)) }
+    }
+
+    fn sender_of(&self, id: SessionId) -> Sender {
+        let route = self.sessions[id].route;
+        let standing =
+            if self.config.trusts(&route) { Standing::Trusted } else { Standing::Proven };
+        Sender { route, standing, sent: 0 }
     }
 }
 

@@ -23,6 +23,7 @@ use lobby_protocol::{Buffer, Form, Protocol};
 
 use self::ownership::Chore;
 use crate::admission::{Admission, Sender, Standing};
+use crate::budgets::Budgets;
 use crate::chat::Rooms;
 use crate::clock::{Clock, Time};
 use crate::cluster::Cluster;
@@ -51,6 +52,7 @@ pub struct Lobby {
     pub(crate) sessions: Sessions,
     pub(crate) registry: Registry,
     rooms: Rooms,
+    budgets: Budgets,
     pub(crate) cluster: Option<Box<Cluster>>,
     chores: VecDeque<Chore>,
     /// Random, and so unlike any other server's, or this one's in another run.
@@ -78,6 +80,7 @@ impl Lobby {
             admission,
             sessions: Sessions::new(),
             rooms: Rooms::default(),
+            budgets: Budgets::new(),
             cluster: None,
             chores: VecDeque::new(),
             hosts: Hosts::default(),
@@ -195,7 +198,7 @@ impl Lobby {
                 self.handle_request(sender, Request::Register(game), form)
             }
             Message::RequestListMsg(list) => self.handle_request(sender, Request::List(list), form),
-            Message::Envelope(envelope) => self.handle_envelope(sender, &envelope),
+            Message::Envelope(envelope) => self.handle_envelope(sender, envelope),
             other => self.refuse(sender, &Refusal::Unexpected(other.name()), form),
         }
     }

@@ -15,9 +15,12 @@ use crate::clock::Time;
 
 /// The least time between releases. It lets changes share datagrams.
 const RELEASE_GAP: Duration = Duration::from_millis(30);
-/// The most entries kept for a slow watcher.
+/// The most entries, and bytes in their frames, kept for a slow watcher.
 const CAPACITY: usize = 1 << 16;
+const CAPACITY_BYTES: usize = 16 << 20;
+/// So many small frames are kept for reuse.
 const SPARE_FRAMES: usize = 1024;
+const SPARE_LEN: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -44,6 +47,7 @@ pub(crate) struct Feed {
     first: u64,
     /// For each slot, the low bits of the number of its latest entry.
     latest: Vec<u32>,
+    bytes: usize,
     is_watched: bool,
     unreleased: VecDeque<Slot>,
     has_news: bool,
@@ -105,24 +109,33 @@ impl Feed {
     }
 
     fn push(&mut self, slot: Slot, kind: Kind, message: &impl Serializable) {
-        if self.entries.len() >= CAPACITY {
-            self.drop_first();
+        while (self.entries.len() >= CAPACITY || self.bytes > CAPACITY_BYTES) && self.drop_first() {
         }
         let index = slot.0 as usize;
         self.latest.resize(self.latest.len().max(index + 1), 0);
         self.latest[index] = self.end() as u32;
-        let mut frame = self.spare.pop().unwrap_or_default();
+        let mut frame = Frame::default();
         if kind != Kind::Whole {
+            frame = self.spare.pop().unwrap_or_default();
             frame.refill(message, Form::Delta);
-            self.encodings += 1;
+            self.note_encoded(frame.as_bytes().len());
         }
         self.entries.push_back(Entry { slot, kind, frame, whole: [None, None] });
+    }
+
+    /// Counts a frame that an entry now holds.
+    pub(super) fn note_encoded(&mut self, len: usize) {
+        self.encodings += 1;
+        self.bytes += len;
     }
 
     fn drop_first(&mut self) -> bool {
         let Some(entry) = self.entries.pop_front() else { return false };
         self.first += 1;
-        if self.spare.len() < SPARE_FRAMES {
+        let frames = entry.whole.iter().flatten().chain([&entry.frame]);
+        self.bytes -= frames.map(|frame| frame.as_bytes().len()).sum::<usize>();
+        if self.spare.len() < SPARE_FRAMES && (1..SPARE_LEN).contains(&entry.frame.as_bytes().len())
+        {
             self.spare.push(entry.frame);
         }
         true

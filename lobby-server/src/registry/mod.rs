@@ -148,6 +148,7 @@ impl Registry {
             if game.is_own() != was_own {
                 game.listing.mark_dirty();
                 game.readdressed = true;
+                game.readdressed = true;
             }
         });
     }

@@ -113,10 +113,13 @@ impl Watcher {
                 } else {
                     let whole = &mut entry.whole[usize::from(viewer.masks(&game.listing))];
                     let is_first = whole.is_none();
-                    send(whole.get_or_insert_with(|| {
-                        Frame::new(&*viewer.see(&game.listing), Form::Full)
-                    }));
-                    feed.encodings += u64::from(is_first);
+                    let whole = whole
+                        .get_or_insert_with(|| Frame::new(&*viewer.see(&game.listing), Form::Full));
+                    send(whole);
+                    if is_first {
+                        let len = whole.as_bytes().len();
+                        feed.note_encoded(len);
+                    }
                 }
             }
         }

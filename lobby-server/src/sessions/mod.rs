@@ -34,6 +34,8 @@ pub(crate) struct Session {
     pub source: Option<Source>,
     pub channel: Channel,
     pub heard: Time,
+    /// From when it may move again.
+    pub settled_at: Time,
     pub next_ping: Time,
     pub round_trip: RoundTrip,
     /// The shortest round trip since the last ping, which queueing has distorted least.
@@ -106,6 +108,7 @@ impl Sessions {
             source,
             channel: Channel::default(),
             heard: now,
+            settled_at: now,
             next_ping,
             round_trip: RoundTrip::default(),
             best_sample: None,

@@ -48,7 +48,18 @@ fn secret_wins_a_name_back_unnoticed_by_the_room() {
 fn nothing_can_pass_for_another_speakers_line() {
     let mut rig = Rig::new();
     let [mut eve] = callers(&mut rig);
-    for name in ["Ada: hi", " Ada", "Ada\u{200b}", "\u{202e}adA", "a\nb", "", &"x".repeat(33)] {
+    for name in [
+        "Ada: hi",
+        "Ada\u{2f8} hi",
+        "Ada\u{589} hi",
+        "\u{200d}",
+        " Ada",
+        "Ada\u{200b}",
+        "\u{202e}adA",
+        "a\nb",
+        "",
+        &"x".repeat(33),
+    ] {
         assert!(
             refusal(&eve.say(&mut rig, &join(name, 1))).starts_with("the chat name"),
             "{name:?}"
@@ -76,4 +87,29 @@ fn lines_beyond_the_rate_wait_their_turn() {
     assert!(
         heard.into_iter().eq((0..15).map(|line| LineMsg::new("room", "Ada", line, "hi").into()))
     );
+}
+
+#[test]
+fn many_sessions_cannot_bury_a_room() {
+    for (addresses, most) in [(1, 17 << 10), (60, 33 << 10)] {
+        let mut rig = Rig::new();
+        let [mut ada] = callers(&mut rig);
+        ada.say(&mut rig, &join("Ada", 0));
+        for number in 0..60_u8 {
+            let mut eve = Caller::open(
+                &mut rig,
+                &format!("198.51.100.{}:{}", number % addresses, number + 1),
+            );
+            eve.say(&mut rig, &join(&format!("Eve {number:03}"), number + 1));
+            for line in 0..4 {
+                eve.say(&mut rig, &SayMsg::new(2, "room", line, &"x".repeat(500)));
+            }
+        }
+        let lines =
+            |heard: Vec<Message>| heard.iter().filter(|m| matches!(m, Message::LineMsg(_))).count();
+        let at_once = lines(ada.settle(&mut rig));
+        assert!((1..most / 500).contains(&at_once), "{at_once} lines");
+        rig.run(millis(100));
+        assert!(lines(ada.settle(&mut rig)) > 0, "the rest only waits");
+    }
 }

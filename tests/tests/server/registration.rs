@@ -1,7 +1,7 @@
-use lobby_protocol::messages::RegisterMsg;
+use lobby_protocol::messages::{PingMsg, RegisterMsg};
 use lobby_protocol::{Form, Serializable};
 
-use crate::rig::{HOST, Rig, game, only};
+use crate::rig::{HOST, Rig, game, millis, only};
 
 #[test]
 fn plain_game_is_known_by_sender_and_name() {
@@ -79,4 +79,23 @@ fn full_lobby_names_its_limit_and_still_takes_updates() {
     assert!(only(rig.send(HOST, &game("b"), Form::Plain)).error().contains("limit of 1 games"));
     assert!(rig.send(HOST, &RegisterMsg::new(7, 8, "a", ""), Form::Full).is_empty());
     assert!(matches!(&rig.list()[..], [entry] if entry.num_players() == 7));
+}
+
+#[test]
+fn plain_game_cannot_displace_one_with_the_unique_id_that_decoding_gives_it() {
+    let mut rig = Rig::new();
+    // IDs count up within a thread, so these include the ones that the lobby is about to draw.
+    let next = game("").unique_id();
+    for number in 0..2000 {
+        let mut selective = game(&number.to_string());
+        selective.set_unique_id(next.wrapping_add(2000 + number * 2));
+        rig.send(HOST, &selective, Form::Full);
+    }
+    for number in 0..200 {
+        rig.send(HOST, &game(&format!("plain {number}")), Form::Plain);
+        rig.send(HOST, &PingMsg::default(), Form::Full);
+    }
+    assert_eq!(rig.lobby.game_count(), 2200);
+    rig.wait(millis(25_000));
+    assert_eq!(rig.list(), []);
 }

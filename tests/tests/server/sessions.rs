@@ -1,7 +1,7 @@
 use lobby_protocol::lobby::channel::signal;
 use lobby_protocol::messages::{
-    EnvelopeKind, Filter, Message, PingMsg, Property, QueryMsg, RegisterMsg, SetPropertyMsg,
-    UnhostMsg,
+    EnvelopeKind, ErrorMsg, Filter, Message, PingMsg, Property, QueryMsg, RegisterMsg,
+    SetPropertyMsg, UnhostMsg,
 };
 use lobby_protocol::{Form, Serializable};
 
@@ -169,5 +169,45 @@ fn outsiders_never_see_a_local_address() {
         assert_eq!(addresses(&mut rig, HOST), ["127.0.0.1:1", "10.0.0.5:2", "203.0.113.9:3"]);
         assert_eq!(addresses(&mut rig, "10.0.0.9:1"), [&masked(1), "10.0.0.5:2", "203.0.113.9:3"]);
         assert_eq!(addresses(&mut rig, STRANGER), [&masked(1), &masked(2), "203.0.113.9:3"]);
+    }
+}
+
+#[test]
+fn session_moves_at_most_once_in_two_seconds() {
+    let mut rig = Rig::new();
+    let mut host = Caller::open(&mut rig, STRANGER);
+    host.say(&mut rig, &offer(1, &game("a"), &[]));
+    let mut seen = Vec::new();
+    for number in 1..=3 {
+        let new = format!("198.51.100.{number}:9");
+        let reply = only(rig.send(&new, &signal(EnvelopeKind::Data, host.token, 0), Form::Full));
+        rig.send(
+            &new,
+            &signal(EnvelopeKind::Data, host.token, envelope(&reply).proof()),
+            Form::Full,
+        );
+        rig.wait(millis(1000));
+        seen.extend(addresses(&mut rig, &format!("127.0.0.1:{number}")));
+    }
+    assert_eq!(seen, ["198.51.100.1:27015", "198.51.100.1:27015", "198.51.100.3:27015"]);
+}
+
+#[test]
+fn stranger_gets_three_errors_within_a_session_too() {
+    let mut rig = Rig::new();
+    let mut caller = Caller::open(&mut rig, STRANGER);
+    let errors = (0..10).flat_map(|_| caller.say(&mut rig, &ErrorMsg::new("?")));
+    assert_eq!(errors.count(), 3);
+}
+
+#[test]
+fn strangers_payloads_beyond_the_rate_count_as_lost() {
+    for (address, is_limited) in [(STRANGER, true), (HOST, false)] {
+        let mut rig = Rig::new();
+        let mut caller = Caller::open(&mut rig, address);
+        for _ in 0..300 {
+            caller.say(&mut rig, &ErrorMsg::new(&"x".repeat(1000)));
+        }
+        assert_eq!(caller.channel.is_idle(), !is_limited);
     }
 }

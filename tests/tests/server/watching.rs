@@ -108,3 +108,20 @@ fn change_is_encoded_once_for_all_watchers() {
         assert_eq!(rig.lobby.encoded_changes(), players as u64);
     }
 }
+
+#[test]
+fn large_changes_fill_the_log_long_before_its_count() {
+    let mut rig = Rig::new();
+    let [mut host, mut watcher] = [HOST, STRANGER].map(|at| Caller::open(&mut rig, at));
+    watcher.say(&mut rig, &WatchMsg::new(1, Some(Filter::default())));
+    let (keys, value) = (Vec::from_iter((0..32).map(|n| format!("{n:032}"))), "v".repeat(128));
+    let properties = Vec::from_iter(keys.iter().map(|key| (key.as_str(), value.as_str())));
+    let games = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].map(|secret| (secret, game("a")));
+    for _ in 0..320 {
+        for (secret, game) in &games {
+            host.say(&mut rig, &offer(*secret, game, &properties));
+        }
+        rig.run(millis(30));
+    }
+    assert!(watcher.settle(&mut rig).contains(&SnapshotMsg::new(1, false).into()));
+}
