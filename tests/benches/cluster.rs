@@ -127,7 +127,7 @@ fn measure_delay(host: &mut Host, other: &Node, redis: &Redis) -> Result<()> {
 fn ramp(host: &mut Host, other: &Node) -> Result<()> {
     // Any faster, and changes to one game would merge on the way and pass for lost.
     let (most, mut best) = (10 * host.games.len(), 0);
-    for rate in (0..7).map(|step| 10_000 << step).take_while(|&rate| rate <= most) {
+    for rate in (0..9).map(|step| 2_500 << step).take_while(|&rate| rate <= most) {
         let (before, start, mut sent) =
             (other.metric("encoded_changes_total"), Instant::now(), 0_u32);
         while start.elapsed() < RAMP_STEP {
