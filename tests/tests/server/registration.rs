@@ -84,18 +84,18 @@ fn full_lobby_names_its_limit_and_still_takes_updates() {
 #[test]
 fn plain_game_cannot_displace_one_with_the_unique_id_that_decoding_gives_it() {
     let mut rig = Rig::new();
-    // IDs count up within a thread, so these include the ones that the lobby is about to draw.
-    let next = game("").unique_id();
-    for number in 0..2000 {
+    let plain = game("plain");
+    // A thread's IDs count up without a gap within each aligned run of 256.
+    let mut draws = std::iter::repeat_with(|| PingMsg::default().unique_id());
+    let start = draws.find(|id| id % 256 == 0).unwrap();
+    for number in 200..210 {
         let mut selective = game(&number.to_string());
-        selective.set_unique_id(next.wrapping_add(2000 + number * 2));
+        selective.set_unique_id(start + number);
         rig.send(HOST, &selective, Form::Full);
     }
-    for number in 0..200 {
-        rig.send(HOST, &game(&format!("plain {number}")), Form::Plain);
-        rig.send(HOST, &PingMsg::default(), Form::Full);
-    }
-    assert_eq!(rig.lobby.game_count(), 2200);
+    assert_eq!(draws.find(|id| id % 256 >= 199), Some(start + 199));
+    rig.send(HOST, &plain, Form::Plain);
+    assert_eq!(rig.lobby.game_count(), 11);
     rig.wait(millis(25_000));
     assert_eq!(rig.list(), []);
 }
