@@ -13,7 +13,7 @@ use lobby_server::{Config, Lobby, Route};
 use crate::peer::encode;
 
 /// The most heap that the lobby may take under any flood, as `docs/performance.md` states.
-pub const MEMORY_BOUND: u64 = 48 << 20;
+pub const MEMORY_BOUND: u64 = 32 << 20;
 
 const LOBBY: SocketAddr = honest_address(0);
 const MODES: [Mode; 3] = [Mode::Auto, Mode::Plain, Mode::Selective];
@@ -80,7 +80,7 @@ pub struct Flood {
 impl Default for Flood {
     fn default() -> Self {
         let now = Instant::now();
-        let lobby = Lobby::new(Config::default(), [7; 16], now);
+        let lobby = Lobby::new(Config::default(), [7; 16], now).unwrap();
         let (clients, in_flight) = Default::default();
         let mut flood = Self { lobby, now, clients, in_flight, lists: 0, forged: 0 };
         for mode in MODES {
