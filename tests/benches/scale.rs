@@ -28,7 +28,7 @@ impl Bench {
         let (mut config, now) = (Config::default(), Instant::now());
         config.max_games = usize::MAX;
         config.trust.extend("0.0.0.0/0".parse::<lobby_server::IpNet>().ok().filter(|_| trusted));
-        Self { lobby: Lobby::new(config, [1; 16], now), now }
+        Self { lobby: Lobby::new(config, [1; 16], now).unwrap(), now }
     }
 
     fn send(&mut self, from: Route, message: &impl Serializable) -> Option<Message> {

@@ -111,7 +111,7 @@ impl Network {
     /// Starts a lobby, in place of any that was at `address`.
     pub fn add_lobby(&mut self, address: SocketAddr, config: Config) {
         let secret = self.random.u128(..).to_be_bytes();
-        self.lobbies.insert(address, Lobby::new(config, secret, self.now));
+        self.lobbies.insert(address, Lobby::new(config, secret, self.now).unwrap());
     }
 
     /// Keeps envelopes from the lobby at `address`, or with `None` lets them through again.

@@ -34,7 +34,7 @@ use crate::registry::Registry;
 use crate::sessions::Sessions;
 use crate::source::Tally;
 use crate::stats::{Reason, Stats};
-use crate::{Config, Route};
+use crate::{Config, Error, Route};
 
 /// The most steps of each kind of timed work in one call, so that datagrams never wait long.
 const STEPS_PER_CALL: usize = 256;
@@ -71,9 +71,14 @@ enum Request {
 
 impl Lobby {
     /// An empty lobby. `secret` must be random: it keeps challenges from being guessed.
-    pub fn new(config: Config, secret: [u8; 16], now: Instant) -> Self {
+    ///
+    /// # Errors
+    ///
+    /// If the settings make no sense. Those that name sockets are not used.
+    pub fn new(config: Config, secret: [u8; 16], now: Instant) -> Result<Self, Error> {
+        config.check()?;
         let admission = Admission::new(secret);
-        Self {
+        Ok(Self {
             identity: admission.sign("identity"),
             config: config.prepared(),
             clock: Clock::new(now),
@@ -89,7 +94,7 @@ impl Lobby {
             scratch: Buffer::new(),
             outbox: Outbox::default(),
             stats: Stats::default(),
-        }
+        })
     }
 
     /// Acts on one datagram.

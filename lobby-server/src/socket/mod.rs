@@ -48,7 +48,6 @@ pub struct Server {
 impl Server {
     /// Checks the settings and opens the sockets. Datagrams wait there until [`run`](Self::run).
     pub fn bind(config: Config) -> Result<Self, Error> {
-        config.check()?;
         let poll = Poll::new().map_err(Error::System)?;
         let waker = Waker::new(poll.registry(), WAKER).map_err(Error::System)?;
         let mut endpoints = udp::bind_all(&config.bind)?;
@@ -78,7 +77,7 @@ impl Server {
         Ok(Self {
             #[cfg(feature = "redis")]
             log: config.redis.as_ref().map(|url| redis::Log::new(url, &config)).transpose()?,
-            lobby: Lobby::new(config, secret, Instant::now()),
+            lobby: Lobby::new(config, secret, Instant::now())?,
             poll,
             endpoints,
             listener,

@@ -116,7 +116,9 @@ impl Log {
                 pipeline.cmd("XADD").arg(&self.key).arg("MAXLEN").arg(self.retain).arg("*");
                 pipeline.arg("v").arg(VERSION).arg("batch").arg(batch.as_slice());
             }
-            pipeline.cmd("EXPIRE").arg(&self.key).arg(KEY_LIFETIME_SECONDS).exec(redis)?;
+            pipeline.exec(redis)?;
+            // Only now is the key known to be a stream, and not another program's.
+            cmd("EXPIRE").arg(&self.key).arg(KEY_LIFETIME_SECONDS).exec(redis)?;
         }
         Ok(())
     }

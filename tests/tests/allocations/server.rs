@@ -54,7 +54,7 @@ impl Host {
 fn pings_pongs_and_player_counts_allocate_nothing() {
     for address in ["127.0.0.1:1", "203.0.113.9:1"] {
         let (now, route) = (Instant::now(), Route::udp(address.parse().unwrap()));
-        let lobby = Lobby::new(Config::default(), [1; 16], now);
+        let lobby = Lobby::new(Config::default(), [1; 16], now).unwrap();
         let mut host = Host { lobby, route, now, out: Buffer::new(), pings: 0, pongs: 0 };
         let mut game =
             RegisterMsg::new(0, 8, &"a name too long to be stored inline ".repeat(3), "");

@@ -74,7 +74,13 @@ impl Rig {
         let (mut config, now) = (Config::default(), Instant::now());
         configure(&mut config);
         let wall = SystemTime::UNIX_EPOCH + Duration::from_secs(1_800_000_000);
-        Self { lobby: Lobby::new(config, [7; 16], now), now, wall, start: now, mail: Vec::new() }
+        Self {
+            lobby: Lobby::new(config, [7; 16], now).unwrap(),
+            now,
+            wall,
+            start: now,
+            mail: Vec::new(),
+        }
     }
 
     pub fn send_bytes(&mut self, from: &str, bytes: &[u8]) -> Vec<Sent> {
