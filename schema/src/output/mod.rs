@@ -1,8 +1,10 @@
 //! The back ends. A new one is a module here and a row in [`Output::ALL`], from which it gets its
 //! command-line flag and its key under `generate:`.
 
+mod cpp;
 mod markdown;
 pub(crate) mod rust;
+mod text;
 mod wireshark;
 
 use crate::checked::Protocol;
@@ -29,8 +31,11 @@ impl Output {
     pub const WIRESHARK: Self =
         Self { name: "wireshark", description: "Wireshark dissector", render: wireshark::render };
 
+    /// A C++17 header that needs only the standard library.
+    pub const CPP: Self = Self { name: "cpp", description: "C++ header", render: cpp::render };
+
     /// Every kind of output.
-    pub const ALL: &'static [Self] = &[Self::RUST, Self::MARKDOWN, Self::WIRESHARK];
+    pub const ALL: &'static [Self] = &[Self::RUST, Self::MARKDOWN, Self::WIRESHARK, Self::CPP];
 
     pub(crate) const NAMES: [&'static str; Self::ALL.len()] = {
         let mut names = [""; Self::ALL.len()];

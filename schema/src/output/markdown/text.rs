@@ -1,5 +1,7 @@
 //! Turns a schema's doc text into Markdown that shows it as it was typed.
 
+use crate::output::text::{code_span, is_hidden, is_inline_markup};
+
 /// One line for each paragraph.
 pub(super) fn paragraphs(doc: Option<&str>) -> Vec<String> {
     let lines: Vec<_> = doc.unwrap_or_default().lines().map(str::trim).collect();
@@ -17,7 +19,7 @@ fn escape(text: &str) -> String {
     let mut rest = text;
     while let Some(character) = rest.chars().next() {
         let (before, after) = (&text[..text.len() - rest.len()], &rest[character.len_utf8()..]);
-        if let Some(span) = code_span(rest).filter(|_| !before.ends_with('`')) {
+        if let Some(span) = safe_code_span(rest).filter(|_| !before.ends_with('`')) {
             out += span;
             rest = &rest[span.len()..];
             continue;
@@ -35,23 +37,15 @@ fn escape(text: &str) -> String {
 
 fn is_markup(before: &str, character: char, after: &str) -> bool {
     match character {
-        '_' => {
-            !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric))
-        }
+        '$' => true,
         '#' | '-' | '+' => before.is_empty(),
         // A list's number has at most nine digits.
         '.' | ')' => before.len() <= 9 && before.bytes().all(|byte| byte.is_ascii_digit()),
-        _ => "\\`*[]<>|~&$".contains(character),
+        _ => is_inline_markup(before, character, after),
     }
 }
 
-fn is_hidden(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
 /// The span with which `text` starts, unless it holds something that would break a table row.
-fn code_span(text: &str) -> Option<&str> {
-    let (code, after) = text.strip_prefix('`')?.split_once('`')?;
-    let safe = !code.trim().is_empty() && !code.contains(|c| c == '|' || is_hidden(c));
-    (safe && !after.starts_with('`')).then(|| &text[..code.len() + 2])
+fn safe_code_span(text: &str) -> Option<&str> {
+    code_span(text).filter(|span| !span.contains(|c| c == '|' || is_hidden(c)))
 }

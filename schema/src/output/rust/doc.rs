@@ -6,6 +6,8 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use crate::output::text::{code_span, is_inline_markup, visible};
+
 /// Leaves room for the indentation and the slashes within 100 columns.
 const WIDTH: usize = 92;
 
@@ -24,23 +26,6 @@ pub(super) fn attributes(text: &str) -> TokenStream {
     quote!(#(#[doc = #lines])*)
 }
 
-/// Spells out control characters, and the bidirectional overrides that rustc refuses.
-fn visible(line: &str) -> String {
-    let mut shown = String::new();
-    for character in line.chars() {
-        match character {
-            c if c.is_whitespace() => shown.push(' '),
-            c if c.is_control()
-                || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') =>
-            {
-                shown.extend(c.escape_unicode());
-            }
-            c => shown.push(c),
-        }
-    }
-    shown
-}
-
 /// Splits a line at the spaces outside code spans, and escapes each word.
 fn words(line: &str) -> Vec<String> {
     let mut words = Vec::new();
@@ -55,9 +40,7 @@ fn words(line: &str) -> Vec<String> {
                 word.extend(["<", address, ">"]);
                 address.len()
             } else {
-                let within_word = word.ends_with(char::is_alphanumeric)
-                    && rest[character.len_utf8()..].starts_with(char::is_alphanumeric);
-                if "\\`*[]<>|~&".contains(character) || (character == '_' && !within_word) {
+                if is_inline_markup(&word, character, &rest[character.len_utf8()..]) {
                     word.push('\\');
                 }
                 word.push(character);
@@ -69,12 +52,6 @@ fn words(line: &str) -> Vec<String> {
         rest = rest.trim_start();
     }
     words
-}
-
-/// The span between single backticks with which `text` starts.
-fn code_span(text: &str) -> Option<&str> {
-    let (code, after) = text.strip_prefix('`')?.split_once('`')?;
-    (!code.trim().is_empty() && !after.starts_with('`')).then(|| &text[..code.len() + 2])
 }
 
 /// The web address with which `text` starts, without the punctuation of the sentence around it.

@@ -1,0 +1,104 @@
+#pragma once
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+
+/// Why a read, a write or a merge failed.
+enum class Cause {
+    Ok,
+    Truncated,
+    TrailingBytes,
+    UnknownType,
+    WrongType,
+    NotStandalone,
+    UnknownFlag,
+    Incomplete,
+    NotUtf8,
+    BadBool,
+    BadPresence,
+    BadAddressFamily,
+    TooLong,
+    WrongTarget,
+    NoTarget,
+};
+
+/// The cause in words.
+constexpr const char* describe(Cause cause) {
+    switch (cause) {
+    case Cause::Ok: return "no error";
+    case Cause::Truncated: return "cut short";
+    case Cause::TrailingBytes: return "trailing bytes";
+    case Cause::UnknownType: return "unknown type ID";
+    case Cause::WrongType: return "not the expected type ID";
+    case Cause::NotStandalone: return "this type is never sent alone";
+    case Cause::UnknownFlag: return "the flag has a bit beyond the fields";
+    case Cause::Incomplete: return "a partial object where a complete one is needed";
+    case Cause::NotUtf8: return "text is not UTF-8";
+    case Cause::BadBool: return "a bool is 0 or 1";
+    case Cause::BadPresence: return "a presence byte is 0 or 1";
+    case Cause::BadAddressFamily: return "an address family is 4 or 6";
+    case Cause::TooLong: return "the length is over the limit";
+    case Cause::WrongTarget: return "a partial object has another unique ID than its target";
+    case Cause::NoTarget: return "a partial object has nothing to update";
+    }
+    return "unknown cause";
+}
+
+/// True for success. A failure has a cause and a place.
+class [[nodiscard]] Result {
+public:
+    Result() = default;
+    explicit Result(Cause cause, std::string path = {}, std::optional<std::size_t> offset = {})
+        : cause_(cause), path_(std::move(path)), offset_(offset) {}
+
+    explicit operator bool() const { return cause_ == Cause::Ok; }
+    Cause cause() const { return cause_; }
+
+    /// The message and field, such as `GameListMsg.game_entries[2].game_name`.
+    const std::string& path() const { return path_; }
+
+    /// For a read, where the malformed item starts. If a delta is well formed but does not fit
+    /// its target, where the delta starts.
+    std::optional<std::size_t> offset() const { return offset_; }
+
+    /// Cause, path and offset on one line.
+    std::string message() const {
+        std::string place = path_;
+        if (offset_) place += (place.empty() ? "byte " : ", byte ") + std::to_string(*offset_);
+        return place.empty() ? describe(cause_) : describe(cause_) + (" (" + place + ")");
+    }
+
+private:
+    Cause cause_ = Cause::Ok;
+    std::string path_;
+    std::optional<std::size_t> offset_;
+};
+
+namespace detail {
+
+/// A walk over a value stops with `false` and leaves the reason here, so success builds no Result.
+/// The path grows from the inside out, as the calls return.
+class Failure {
+public:
+    bool fail(Cause cause, std::optional<std::size_t> offset = {}) {
+        cause_ = cause;
+        offset_ = offset;
+        return false;
+    }
+    bool inField(const char* name) { return within(std::string(".") + name); }
+    bool inElement(std::size_t index) { return within('[' + std::to_string(index) + ']'); }
+    Result result(const char* root = "") const { return Result(cause_, root + path_, offset_); }
+
+private:
+    bool within(const std::string& step) {
+        path_ = step + path_;
+        return false;
+    }
+
+    Cause cause_ = Cause::Ok;
+    std::string path_;
+    std::optional<std::size_t> offset_;
+};
+
+} // namespace detail

@@ -1,0 +1,26 @@
+//! The generated C++, built with warnings as errors and run under the sanitizers.
+
+mod differential;
+mod example;
+mod names;
+mod peer;
+mod random;
+mod vectors;
+mod workshop;
+
+use std::path::{Path, PathBuf};
+
+#[deny(warnings)]
+mod kinds {
+    include!("../../data/schemas/all-types.rs");
+}
+
+#[deny(warnings)]
+mod nested {
+    include!("../../data/schemas/nested.rs");
+}
+
+/// A path within the tests crate.
+fn path(relative: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
+}
