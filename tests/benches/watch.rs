@@ -84,8 +84,9 @@ fn main() -> Result<()> {
 
     let (start, gap) = (Instant::now(), Duration::from_secs(1) / (GAMES / 100) as u32);
     let (mut under_way, mut delays, mut changes) = (HashMap::new(), Vec::new(), 0);
-    while start.elapsed() < Duration::from_secs(SECONDS.into()) {
-        if start + gap * changes <= Instant::now() {
+    let (end, mut round_trips) = (start + Duration::from_secs(SECONDS.into()), 0);
+    while Instant::now() < end || (!under_way.is_empty() && end.elapsed().as_secs() < 1) {
+        if start + gap * changes < Instant::now().min(end) {
             // A stride that shares no factor with the count visits each game once.
             let number = changes as usize * 7919 % GAMES;
             under_way.insert(name(number), Instant::now());
@@ -94,10 +95,11 @@ fn main() -> Result<()> {
         }
         while host.poll()?.is_some() {}
         for event in player.poll()? {
-            if let Event::GameChanged { game, .. } = event
-                && game.players == 1
-            {
-                delays.extend(under_way.remove(&game.name).map(|since| since.elapsed()));
+            if let Event::GameChanged { game, .. } = event {
+                match (game.players == 1).then(|| under_way.remove(&game.name)).flatten() {
+                    Some(since) => delays.push(since.elapsed()),
+                    None => round_trips += 1,
+                }
             }
         }
     }
@@ -108,6 +110,7 @@ fn main() -> Result<()> {
         "watching it        {watch:>9} bytes a second, {:.2}%",
         100.0 * watch as f64 / list as f64
     );
+    println!("with {round_trips} changes of a round trip");
     let [median, worst] = [50, 100].map(|rank| percentile(&mut delays, rank));
     println!(
         "{} of {changes} changes arrived: median {median:.1?}, worst {worst:.1?}",
