@@ -1,9 +1,11 @@
 //! The command's `decode` and `encode`: their arguments, input and output.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read};
 
 use clap::{Args, ValueEnum};
-use lobby_schema::{Error, Form, Schema};
+use lobby_schema::{Form, Schema};
+
+use crate::{Outcome, print};
 
 /// The most that is read from standard input.
 const MAX_BYTES: usize = 32 << 20;
@@ -38,10 +40,10 @@ impl Decode {
         self.hex == ["-"]
     }
 
-    pub(crate) fn run(self, schema: &Schema) -> Result<(), Error> {
+    pub(crate) fn run(self, schema: &Schema) -> Outcome {
         let bytes = text(self.hex.join(" ")).and_then(|text| unhex(&text));
-        let bytes = bytes.map_err(|cause| Error::Read { path: "HEX".into(), cause })?;
-        print(&schema.decode(&bytes, self.form.map(Form::from))?)
+        let bytes = bytes.map_err(|cause| format!("cannot read HEX: {cause}"))?;
+        print(schema.decode(&bytes, self.form.map(Form::from))? + "\n")
     }
 }
 
@@ -59,9 +61,9 @@ impl Encode {
         self.json == "-"
     }
 
-    pub(crate) fn run(self, schema: &Schema) -> Result<(), Error> {
-        let json = text(self.json).map_err(|cause| Error::Read { path: "JSON".into(), cause })?;
-        print(&hex::encode(schema.encode(&json, self.form.map(Form::from))?))
+    pub(crate) fn run(self, schema: &Schema) -> Outcome {
+        let json = text(self.json).map_err(|cause| format!("cannot read JSON: {cause}"))?;
+        print(hex::encode(schema.encode(&json, self.form.map(Form::from))?) + "\n")
     }
 }
 
@@ -90,13 +92,4 @@ fn unhex(text: &str) -> io::Result<Vec<u8>> {
     hex::decode(&digits).map_err(|_| {
         io::Error::other(format!("an odd number of digits, {}; each byte takes two", digits.len()))
     })
-}
-
-fn print(line: &str) -> Result<(), Error> {
-    match writeln!(io::stdout(), "{line}") {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::Write { path: "-".into(), cause })
-        }
-        _ => Ok(()),
-    }
 }

@@ -14,6 +14,7 @@ pub enum Error {
     Schema(Report),
     /// A file could not be read.
     #[error("cannot read {}: {cause}", path.display())]
+    #[non_exhaustive]
     Read {
         /// The file.
         path: PathBuf,
@@ -22,6 +23,7 @@ pub enum Error {
     },
     /// A file could not be written.
     #[error("cannot write {}: {cause}", path.display())]
+    #[non_exhaustive]
     Write {
         /// The file.
         path: PathBuf,
@@ -30,15 +32,11 @@ pub enum Error {
     },
     /// Generated files differ from what the schema gives now.
     #[error("generated files are stale; run `generate` without `--check` to rebuild them\n{diff}")]
+    #[non_exhaustive]
     Stale {
         /// A unified diff from the files as they are to what they should be.
         diff: String,
     },
-    /// Peers built from two versions of a schema would disagree.
-    #[error(
-        "old and new peers would disagree; restore what was released, and add a message instead"
-    )]
-    Incompatible,
     /// Bytes are not a message of the schema.
     #[error("{report}")]
     #[non_exhaustive]

@@ -16,7 +16,9 @@
 //! # Ok::<(), lobby_schema::Error>(())
 //! ```
 //!
-//! A build script needs only [`build`], and can turn off the default `cli` feature.
+//! A build script needs only [`build`], and can turn off the default `cli` feature. A [`Schema`]
+//! also renders the other kinds of [`Output`], [compares](Schema::diff) itself with an older
+//! version, and converts messages [to JSON](Schema::decode) and [back](Schema::encode).
 
 // Data moves one way: `source` (text), `yaml` (a tree with places), `model` (what the file says),
 // `check` (the rules), `checked` (what the file means), `output` (one back end for each format).

@@ -2,13 +2,17 @@
 
 mod convert;
 
-use std::io::Write;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use lobby_schema::{Error, Output, Schema, Target};
+
+/// A failure is the library's [`Error`], or a message of the command's own.
+type Outcome = Result<(), Box<dyn std::error::Error>>;
 
 /// Compiles a YAML schema into a binary protocol with per-field deltas.
 #[derive(Parser)]
@@ -92,37 +96,47 @@ impl FromArgMatches for OutputFlags {
 
 fn main() -> ExitCode {
     let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
-    let text = match error {
-        Error::Schema(report) => report.styled(),
-        other => format!("error: {other}"),
+    let text = match error.downcast_ref() {
+        Some(Error::Schema(report)) => report.styled(),
+        _ => format!("error: {error}"),
     };
     // If standard error is closed, the exit status is all that can be said.
     let _ = writeln!(anstream::stderr(), "{}", text.trim_end());
     ExitCode::FAILURE
 }
 
-fn run(cli: Cli) -> Result<(), Error> {
+fn run(cli: Cli) -> Outcome {
     if cli.command.reads_stdin() && cli.schema == *"-" {
         let message = "only one of the two inputs can come from standard input";
         Cli::command().error(ErrorKind::ArgumentConflict, message).exit();
     }
     let schema = Schema::load(&cli.schema)?;
     match cli.command {
-        Command::Generate { check, outputs } => generate(&schema, &outputs.0, check),
-        Command::Check => schema.check(),
+        Command::Generate { check, outputs } => Ok(generate(&schema, &outputs.0, check)?),
+        Command::Check => Ok(schema.check()?),
         Command::Diff { old_file } => diff(&schema, &Schema::load(old_file)?),
         Command::Decode(decode) => decode.run(&schema),
         Command::Encode(encode) => encode.run(&schema),
     }
 }
 
-fn diff(new: &Schema, old: &Schema) -> Result<(), Error> {
+fn diff(new: &Schema, old: &Schema) -> Outcome {
     let diff = new.diff(old);
-    match write!(std::io::stdout(), "{diff}") {
-        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(Error::Write { path: "-".into(), cause })
+    print(&diff)?;
+    if diff.breaks_wire() {
+        let message = "old and new peers would disagree; \
+                       restore what was released, and add a message instead";
+        return Err(message.into());
+    }
+    Ok(())
+}
+
+/// A closed pipe is no failure: a reader such as `head` has all that it wants.
+fn print(text: impl Display) -> Outcome {
+    match write!(io::stdout(), "{text}") {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write to standard output: {cause}").into())
         }
-        _ if diff.breaks_wire() => Err(Error::Incompatible),
         _ => Ok(()),
     }
 }

@@ -1,6 +1,7 @@
 //! Runs the pipeline, from a file's bytes to its outputs.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf, absolute};
 use std::{env, fs, io};
 
 use crate::checked::Protocol;
@@ -67,10 +68,7 @@ impl Schema {
     /// Writes each target that is not current. Unless all can be rendered, none is written.
     pub fn generate(&self, targets: &[Target]) -> Result<(), Error> {
         let texts = self.render_all(targets)?;
-        if let Some(target) = targets.iter().find(|target| self.is_own_file(&target.path)) {
-            let cause = io::Error::other("that is the schema itself");
-            return Err(Error::Write { path: target.path.clone(), cause });
-        }
+        self.check_paths(targets)?;
         targets.iter().zip(texts).try_for_each(|(target, text)| target.write(&text))
     }
 
@@ -89,8 +87,21 @@ impl Schema {
         found.finish(&self.source, Some(texts))
     }
 
-    fn is_own_file(&self, path: &Path) -> bool {
-        matches!((fs::canonicalize(path), fs::canonicalize(&self.path)), (Ok(a), Ok(b)) if a == b)
+    /// Refuses a target that would overwrite the schema, or another target.
+    fn check_paths(&self, targets: &[Target]) -> Result<(), Error> {
+        let own = fs::canonicalize(&self.path).ok();
+        let mut taken = HashSet::new();
+        for Target { path, .. } in targets.iter().filter(|t| !target::is_standard_stream(&t.path)) {
+            let refuse = |cause| Error::Write { path: path.clone(), cause };
+            let file = fs::canonicalize(path).or_else(|_| absolute(path)).map_err(refuse)?;
+            if own.as_ref() == Some(&file) {
+                return Err(refuse(io::Error::other("that is the schema itself")));
+            }
+            if !taken.insert(file) {
+                return Err(refuse(io::Error::other("two outputs name that file")));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -91,6 +91,7 @@ fn a_failure_names_its_cause_and_writes_nothing() {
         ("--schema - generate --rust out.rs", &*SCHEMA.replace("i32", "int"), 1, "<stdin>:4:54"),
         ("--schema absent.yaml check", "", 1, "cannot read absent.yaml"),
         ("generate --rust schema/lobby.yaml", "", 1, "that is the schema itself"),
+        ("generate --rust out --cpp ./out", "", 1, "two outputs name that file"),
         ("--schema - generate", "{ protocol: p, messages: [{ name: A, id: 1 }] }", 2, "--rust"),
     ];
     for (arguments, input, expected, cause) in cases {
