@@ -26,7 +26,8 @@ fn split(server: &str) -> Option<(&str, u16)> {
         _ => (server, DEFAULT_PORT),
     };
     let host = host.strip_prefix('[').map_or(Some(host), |rest| rest.strip_suffix(']'))?;
-    (!host.is_empty() && port != 0).then_some((host, port))
+    // A URL, as the server prints one, would otherwise be looked up as a name.
+    (!host.is_empty() && !host.contains('/') && port != 0).then_some((host, port))
 }
 
 /// The one spelling of an address by which replies are recognised. A wildcard, as a server prints
@@ -55,7 +56,7 @@ mod tests {
 
     #[test]
     fn malformed_addresses_are_refused() {
-        for server in ["", ":7", "a:", "a:0", "a:65536", "a:b", "[::1", "[::1]:"] {
+        for server in ["", ":7", "a:", "a:0", "a:65536", "a:b", "[::1", "[::1]:", "udp://a:7"] {
             assert_eq!(split(server), None, "{server}");
         }
     }

@@ -13,6 +13,7 @@ pub enum Error {
     BadAddress(String),
     /// The server's name has no address.
     #[error("cannot find the host `{host}`")]
+    #[non_exhaustive]
     UnknownHost {
         /// The name.
         host: String,

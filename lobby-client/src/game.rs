@@ -65,6 +65,8 @@ pub(crate) fn join_address(listed: SocketAddr, mut lobby: SocketAddr) -> SocketA
 }
 
 /// Names a listed game, alike on every server of a lobby. It is shown as 32 hex digits.
+///
+/// Base messages carry none, so a watch in those makes up its own, which only that watch knows.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GameId(pub(crate) [u8; 16]);
 
