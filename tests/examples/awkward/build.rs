@@ -1,4 +1,4 @@
-//! Makes a public module of each case in `either` that the compiler accepts.
+//! Makes a public module of each schema.
 
 use std::error::Error;
 use std::fmt::Write as _;
@@ -6,24 +6,18 @@ use std::io::{self, Write as _};
 use std::path::Path;
 use std::{env, fs};
 
-const CASES: &str = "../../data/schemas/either";
+const CASES: &str = "schemas";
 
 fn main() -> Result<(), Box<dyn Error>> {
     writeln!(io::stdout(), "cargo:rerun-if-changed={CASES}")?;
     let mut modules = String::new();
     for entry in fs::read_dir(CASES)? {
         let path = entry?.path();
-        match lobby_schema::build(&path) {
-            Err(lobby_schema::Error::Schema(_)) => continue,
-            outcome => outcome?,
-        }
+        lobby_schema::build(&path)?;
         let case = path.file_stem().unwrap_or_default().to_string_lossy();
         let name = case.replace('-', "_");
         writeln!(modules, "/// From `{case}.yaml`.")?;
         writeln!(modules, "pub mod {name} {{ include!(\"{case}.rs\"); }}")?;
-    }
-    if modules.is_empty() {
-        return Err(format!("the compiler accepts nothing in {CASES}").into());
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("modules.rs"), modules)?)
 }

@@ -59,7 +59,7 @@ fn each_refused_file_gets_one_error_with_place_and_cause() {
     }
 }
 
-// `output` compiles the same names and text, as part of `awkward.yaml`.
+// The example that holds these cases compiles them.
 #[test]
 fn keywords_prelude_names_and_markup_are_accepted() {
     let cases = [
@@ -68,7 +68,8 @@ fn keywords_prelude_names_and_markup_are_accepted() {
         ("doc-looks-like-code", r"See \[nowhere\]."),
     ];
     for (name, expected) in cases {
-        assert_contains(&rust(fs::read(data(&format!("either/{name}.yaml"))).unwrap()), expected);
+        let path = format!("{}/examples/awkward/schemas/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
+        assert_contains(&rust(fs::read(path).unwrap()), expected);
     }
 }
 
