@@ -105,7 +105,7 @@ impl<R> Admission<R> {
         match self.held.get_mut(&address, now) {
             Some(held) if held.len() >= HELD_REQUESTS => return false,
             Some(held) => held.push(request),
-            None => self.held.insert(address, vec![request], now),
+            None => _ = self.held.insert(address, vec![request], now),
         }
         true
     }
@@ -149,35 +149,26 @@ impl<R> Admission<R> {
 
     /// Takes one reply from the sender's allowance, if it has any left.
     pub(crate) fn allow_reply(&mut self, sender: &Sender, per_second: u32, now: Time) -> bool {
-        self.spend(sender, now, |spent| {
-            let cost = Duration::from_secs(1) / per_second.max(1);
-            (spent.replies.free_at(BURST - cost) <= now).then(|| spent.replies.charge(cost, now))
-        })
+        let Some(source) = sender.source() else { return true };
+        let replies = &mut self.spent.renew((source, sender.standing), now).replies;
+        let cost = Duration::from_secs(1) / per_second.max(1);
+        let allowed = replies.free_at(BURST - cost) <= now;
+        if allowed {
+            replies.charge(cost, now);
+        }
+        allowed
     }
 
     /// Takes one error from the sender's allowance, if it has any left.
     pub(crate) fn allow_error(&mut self, sender: &Sender, now: Time) -> bool {
-        // One allowance whatever the standing: the limit on errors is strict.
-        let standing = if sender.source().is_some() { Standing::Unproven } else { sender.standing };
-        self.spend(&Sender { standing, ..*sender }, now, |spent| {
-            (spent.errors_until[0] <= now).then(|| {
-                spent.errors_until[0] = now + ERROR_WINDOW;
-                spent.errors_until.rotate_left(1);
-            })
-        })
-    }
-
-    fn spend(
-        &mut self,
-        sender: &Sender,
-        now: Time,
-        charge: impl FnOnce(&mut Spent) -> Option<()>,
-    ) -> bool {
         let Some(source) = sender.source() else { return true };
-        let key = (source, sender.standing);
-        let mut spent = self.spent.remove(&key, now).unwrap_or_default();
-        let allowed = charge(&mut spent).is_some();
-        self.spent.insert(key, spent, now);
+        // One allowance whatever the standing: the limit on errors is strict.
+        let errors_until = &mut self.spent.renew((source, Standing::Unproven), now).errors_until;
+        let allowed = errors_until[0] <= now;
+        if allowed {
+            errors_until[0] = now + ERROR_WINDOW;
+            errors_until.rotate_left(1);
+        }
         allowed
     }
 }

@@ -51,9 +51,8 @@ impl Budgets {
             return Err(later);
         }
         for budget in budgets {
-            let mut pace = self.0.remove(&budget, now).unwrap_or_default();
-            pace.charge(Duration::from_secs(bytes as u64) / budget.rate().0, now);
-            self.0.insert(budget, pace, now);
+            let cost = Duration::from_secs(bytes as u64) / budget.rate().0;
+            self.0.renew(budget, now).charge(cost, now);
         }
         Ok(())
     }

@@ -34,13 +34,22 @@ impl<K: Eq + Hash, V> Recent<K, V> {
         (now - written <= self.lifetime).then_some(value)
     }
 
-    pub(crate) fn insert(&mut self, key: K, value: V, now: Time) {
+    pub(crate) fn insert(&mut self, key: K, value: V, now: Time) -> &mut V {
         if self.young.len() >= self.capacity || now - self.young_since > self.lifetime {
             mem::swap(&mut self.young, &mut self.old);
             self.young.clear();
             self.young_since = now;
         }
         self.old.remove(&key);
-        self.young.insert(key, (now, value));
+        &mut self.young.entry(key).insert_entry((now, value)).into_mut().1
+    }
+
+    /// The row for `key`, or a new one, with its lifetime begun again.
+    pub(crate) fn renew(&mut self, key: K, now: Time) -> &mut V
+    where
+        V: Default,
+    {
+        let value = self.remove(&key, now).unwrap_or_default();
+        self.insert(key, value, now)
     }
 }

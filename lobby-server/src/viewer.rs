@@ -39,8 +39,12 @@ impl Viewer {
         Self { reach, ..Self::at(Ipv4Addr::LOCALHOST.into(), public_address) }
     }
 
+    pub(crate) fn can_reach(&self, ip: IpAddr) -> bool {
+        reach(ip) >= self.reach
+    }
+
     pub(crate) fn masks(&self, listing: &Listing) -> bool {
-        reach(listing.address().ip()) < self.reach
+        !self.can_reach(listing.address().ip())
     }
 
     pub(crate) fn see<'a>(&self, listing: &'a Listing) -> Cow<'a, Listing> {

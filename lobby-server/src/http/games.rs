@@ -114,10 +114,8 @@ impl Asker {
             Err(_) if self.lobby == "localhost" => IpAddr::from(Ipv4Addr::LOCALHOST),
             Err(_) => return Some(format!("{}:{}", self.lobby, listed.port())),
         };
-        let mut there = listing.clone();
-        there.set_address(SocketAddr::new(ip, listed.port()));
-        let is_usable = !ip.is_unspecified() && !Viewer::at(self.ip, None).masks(&there);
-        is_usable.then(|| there.address().to_string())
+        let is_usable = !ip.is_unspecified() && Viewer::at(self.ip, None).can_reach(ip);
+        is_usable.then(|| SocketAddr::new(ip, listed.port()).to_string())
     }
 }
 

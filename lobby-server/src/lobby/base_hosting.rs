@@ -127,12 +127,8 @@ impl Lobby {
     pub(super) fn renew_host(&mut self, route: &Route, pong: &PongMsg) -> Option<()> {
         let host = self.hosts.find(route)?;
         let sample = self.hosts[host].accept(pong, self.clock.now(), &self.config)?;
-        if self.clock.stalled_within(sample) {
-            return Some(());
-        }
-        self.stats.round_trips.add(sample);
-        if self.hosts[host].round_trip.record(sample) {
-            self.chores.push_back(Chore::Refresh(Owner::Host(host), 0));
+        if !self.clock.stalled_within(sample) {
+            self.record_round_trip(Owner::Host(host), sample);
         }
         Some(())
     }

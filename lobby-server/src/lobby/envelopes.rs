@@ -121,11 +121,8 @@ impl Lobby {
     }
 
     pub(super) fn publish_round_trip(&mut self, id: SessionId) {
-        let session = &mut self.sessions[id];
-        let Some(sample) = session.best_sample.take() else { return };
-        self.stats.round_trips.add(sample);
-        if session.round_trip.record(sample) {
-            self.chores.push_back(Chore::Refresh(Owner::Session(id), 0));
+        if let Some(sample) = self.sessions[id].best_sample.take() {
+            self.record_round_trip(Owner::Session(id), sample);
         }
     }
 

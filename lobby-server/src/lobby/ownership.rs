@@ -1,6 +1,7 @@
 //! What holds for the games of any owner: the limits, and the long jobs that touch them all.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
 
 use super::Lobby;
 use crate::Route;
@@ -76,6 +77,19 @@ impl Lobby {
                 self.registry.put(Some(slot), Owner::Peer(peer), copy.clone(), true)
             }
             None => self.registry.remove(slot),
+        }
+    }
+
+    /// Counts a measured round trip, and has the owner's listings follow it if it is news.
+    pub(super) fn record_round_trip(&mut self, owner: Owner, sample: Duration) {
+        let round_trip = match owner {
+            Owner::Host(id) => &mut self.hosts[id].round_trip,
+            Owner::Session(id) => &mut self.sessions[id].round_trip,
+            Owner::Peer(_) => return,
+        };
+        self.stats.round_trips.add(sample);
+        if round_trip.record(sample) {
+            self.chores.push_back(Chore::Refresh(owner, 0));
         }
     }
 
