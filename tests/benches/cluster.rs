@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 use lobby_client::{Client, Connection, Event, Filter, Options};
@@ -15,7 +15,7 @@ use lobby_protocol::messages::{Message, PingMsg, RegisterMsg, RequestListMsg};
 use lobby_protocol::{Form, Serializable};
 use lobby_server::Config;
 use lobby_tests::cluster::{Node, Redis};
-use lobby_tests::figures::percentile;
+use lobby_tests::figures::{memory_bytes, percentile};
 use lobby_tests::load::{Clients, Target, typical_game};
 use lobby_tests::peer::encode;
 use lobby_tests::process::{PATIENCE, eventually};
@@ -67,9 +67,7 @@ impl Host {
 }
 
 fn resident_bytes(node: &Node) -> Result<usize> {
-    let status = fs::read_to_string(format!("/proc/{}/status", node.server.process.id()))?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).context("no VmRSS")?;
-    Ok(line.trim_end_matches("kB").trim().parse::<usize>()? * 1024)
+    memory_bytes(node.server.process.id(), "VmRSS")
 }
 
 fn redis_figure(redis: &Redis, name: &str) -> Result<usize> {

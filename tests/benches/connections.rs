@@ -5,20 +5,19 @@
 
 use std::io::Write;
 use std::net::TcpStream;
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
 use lobby_protocol::messages::{Message, PingMsg, RegisterMsg, RequestListMsg};
 use lobby_protocol::{Form, Serializable, StreamReader};
 use lobby_server::{Config, Server};
+use lobby_tests::figures::memory_bytes;
 use lobby_tests::peer::encode;
 
 const CONNECTIONS: usize = 5000;
 
 fn resident_bytes() -> usize {
-    let status = fs::read_to_string("/proc/self/status").expect("this benchmark needs Linux");
-    let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
-    line.trim_end_matches("kB").trim().parse::<usize>().unwrap() * 1024
+    memory_bytes(std::process::id(), "RssAnon").unwrap()
 }
 
 fn send(stream: &mut TcpStream, message: &impl Serializable) {

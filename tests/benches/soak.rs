@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 use std::net::SocketAddr;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use lobby_client::{Client, Connection, Event, Filter, HostId, Mode, Offer, Options};
+use lobby_tests::figures::memory_bytes;
 use lobby_tests::process::Server;
 
 const MINUTES: u32 = 5;
@@ -139,10 +140,8 @@ impl Soak {
     }
 }
 
-fn resident_kib(server: &Server) -> Result<u64> {
-    let status = fs::read_to_string(format!("/proc/{}/status", server.process.id()))?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).context("no VmRSS")?;
-    Ok(line.trim_end_matches("kB").trim().parse()?)
+fn resident_kib(server: &Server) -> Result<usize> {
+    Ok(memory_bytes(server.process.id(), "VmRSS")? / 1024)
 }
 
 fn main() -> Result<()> {

@@ -8,13 +8,8 @@ mod stream;
 mod vectors;
 mod world;
 
-use lobby_protocol::{Buffer, Error, Form, Reader, Serializable};
-
-fn bytes_of(object: &impl Serializable, form: Form) -> Vec<u8> {
-    let mut out = Buffer::new();
-    object.write_object(&mut out, form).unwrap();
-    out.as_slice().to_vec()
-}
+use lobby_protocol::{Error, Form, Reader, Serializable};
+use lobby_tests::peer::encode as bytes_of;
 
 /// Reads what `from` writes into `into`.
 fn send<T: Serializable>(from: &T, into: &mut T, form: Form) -> Result<(), Error> {

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use lobby_protocol::lobby::datagram;
 use lobby_protocol::messages::{GameEntry, Message, RegisterMsg, RequestListMsg};
-use lobby_protocol::{Buffer, Form, Serializable};
+use lobby_protocol::{Form, Serializable};
 use lobby_server::{Config, Lobby, Route};
+pub use lobby_tests::peer::encode;
 
 pub const HOST: &str = "127.0.0.1:7000";
 pub const STRANGER: &str = "203.0.113.9:7000";
@@ -53,12 +54,6 @@ pub fn game(name: &str) -> RegisterMsg {
 pub fn only(mut replies: Vec<Sent>) -> Sent {
     assert_eq!(replies.len(), 1, "{replies:?}");
     replies.remove(0)
-}
-
-pub fn encode(message: &impl Serializable, form: Form) -> Vec<u8> {
-    let mut out = Buffer::new();
-    message.write_object(&mut out, form).unwrap();
-    out.as_slice().to_vec()
 }
 
 pub const fn millis(count: u64) -> Duration {
